@@ -1,0 +1,61 @@
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# The settings that every target of the project shares.
+function(usher_configure target)
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/src)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${USHER_WERROR}>:-Werror>
+    # g++ 12 raises these falsely inside std::string and std::variant.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
+  if(USHER_PRECOMPILE AND NOT target STREQUAL usher_precompiled)
+    target_precompile_headers(${target} REUSE_FROM usher_precompiled)
+  endif()
+endfunction()
+
+if(USHER_PRECOMPILE)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
+  add_library(usher_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
+  usher_configure(usher_precompiled)
+  target_precompile_headers(usher_precompiled PRIVATE
+    <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span>
+    <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
+    $<$<BOOL:${USHER_TESTS}>:<gmock/gmock.h$<ANGLE-R>>)
+endif()
+
+# Makes the library usher_NAME of the current folder's sources, and the program NAME_test of its
+# *_test.cc files.
+#
+#   USES       the modules whose headers it may include, beside those that they use
+#   LINKS      outside libraries
+#   TEST_USES  further modules for the tests alone
+#   GENERATED  sources and headers that the build writes
+function(usher_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;TEST_USES;GENERATED")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  set(tests ${sources})
+  list(FILTER tests INCLUDE REGEX "_test\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
+  list(TRANSFORM arg_USES PREPEND usher_)
+  list(TRANSFORM arg_TEST_USES PREPEND usher_)
+
+  add_library(usher_${name} STATIC ${sources} ${arg_GENERATED})
+  usher_configure(usher_${name})
+  target_link_libraries(usher_${name} PUBLIC ${arg_USES} ${arg_LINKS})
+
+  if(USHER_TESTS AND tests)
+    add_executable(${name}_test ${tests})
+    usher_configure(${name}_test)
+    # Optimising the tests themselves would double the build time and gain nothing.
+    target_compile_options(${name}_test PRIVATE -O0)
+    target_link_libraries(${name}_test PRIVATE
+      usher_${name} ${arg_TEST_USES} GTest::gmock_main)
+    add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+endfunction()

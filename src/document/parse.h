@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/result.h"
+#include "document/value.h"
+
+// One document's text to a value, with the line of every field. The value depends on the arena
+// alone. Diagnostics carry a line but no file.
+namespace usher {
+
+// The deepest nesting of lists and maps that is read.
+inline constexpr int kMaxNesting = 500;
+
+struct ParseOptions {
+  int first_line = 1;
+  // As kubectl passes numbers on: 4.0 is the integer 4. Off for what reaches the server directly.
+  bool whole_doubles_as_ints = false;
+  // Otherwise the last value wins, with a warning.
+  bool refuse_duplicate_keys = false;
+  // Told of what is silently lost.
+  std::vector<Diagnostic>* warnings = nullptr;
+};
+
+// As Go reads JSON: bad UTF-8 and lone surrogates become U+FFFD, and integers that do not fit
+// int64 become doubles.
+Result<Value> parse_json(Arena& arena, std::string_view text, const ParseOptions& options = {});
+
+// As kubectl turns YAML into JSON: YAML 1.1 scalars, merge keys, and every key a string.
+// An empty document is null.
+Result<Value> parse_yaml(Arena& arena, std::string_view text, const ParseOptions& options = {});
+
+}  // namespace usher
