@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "document/path.h"
+
+namespace usher::kube {
+
+// The server's answer to a request that never reaches a policy.
+struct Refusal {
+  int code = 400;
+  std::string_view reason = "BadRequest";
+  std::string message;
+  Path path = {};         // Of the manifest's field at fault, for line_at().
+  std::string hint = {};  // usher's own words, such as `did you mean "replicas"?`; may be empty.
+};
+
+}  // namespace usher::kube

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "base/arena.h"
+#include "document/path.h"
+#include "document/value.h"
+#include "kube/kind.h"
+
+namespace usher::kube {
+
+// The first Pod that a workload's controller would create.
+struct WorkloadPod {
+  Value manifest;  // For prepare_create().
+  // The controller's service account, "system:serviceaccount:kube-system:replicaset-controller".
+  std::string_view username;
+  // Of the Pod template in the workload. Its `metadata` and `spec` are the Pod's; what the
+  // controller adds to a list comes last, but for a StatefulSet's volumes.
+  std::span<const PathStep> template_path;
+};
+
+// Takes a prepared Deployment, ReplicaSet, StatefulSet, DaemonSet, Job, CronJob or
+// ReplicationController, even one with no replicas. Other kinds have no Pod.
+std::optional<WorkloadPod> workload_pod(Arena& arena, const Kind& kind, Value workload);
+
+// The kind v1 Pod.
+const Kind& pod_kind();
+
+}  // namespace usher::kube
