@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "usher/result.h"
+
+namespace usher {
+
+/// When an answer is needed by.
+using Deadline = std::chrono::steady_clock::time_point;
+inline constexpr Deadline kNoDeadline = Deadline::max();
+
+/// A signed claim about an image, as it was found. usher verifies it and trusts no part before.
+struct Attestation {
+  enum class Format {
+    kOccurrence,      ///< A Container Analysis or Grafeas occurrence.
+    kCosignPayload,   ///< A layer of cosign's `.sig` manifest.
+    kCosignEnvelope,  ///< The DSSE envelope of a Sigstore bundle.
+  };
+  struct Signature {
+    std::string key_id;  ///< Empty for cosign.
+    std::string bytes;   ///< Not in base64. For OpenPGP, the whole signed message.
+  };
+
+  Format format = Format::kOccurrence;
+  std::string origin;        ///< Where it came from, for people.
+  std::string note;          ///< An occurrence's `noteName`.
+  std::string resource_uri;  ///< An occurrence's `resourceUri`.
+  std::string payload;       ///< Not in base64.
+  std::string payload_type;  ///< An envelope's `payloadType`.
+  std::vector<Signature> signatures;
+};
+
+/// Finds attestations that are not among the files of the state. It is asked only about an image
+/// that nothing else has decided, and from several threads at once.
+class AttestationSource {
+ public:
+  /// The repository comes from a Pod: it is well-formed, but may name any host.
+  struct Query {
+    std::string_view repository;  ///< As the Pod has it, with no tag.
+    std::string_view digest;      ///< "sha256:" and 64 hexadecimal digits.
+    std::string_view note;        ///< The attestor's, as "projects/P/notes/N".
+    Deadline deadline = kNoDeadline;
+  };
+  struct Answer {
+    std::vector<Attestation> attestations;
+    std::string remark;  ///< Shown with a denial: where the source looked, or why it did not.
+  };
+
+  virtual ~AttestationSource() = default;
+
+  /// No attestations means that there are none. An error means that the source could not find out.
+  virtual Result<Answer> find(const Query& query) const = 0;
+};
+
+}  // namespace usher
