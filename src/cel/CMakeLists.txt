@@ -1,0 +1,1 @@
+usher_module(cel USES document LINKS usher_deps::re2)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "cel/library.h"
+#include "cel/type.h"
+
+namespace usher::cel {
+
+// All that the libraries of an environment declare under one name.
+struct Function {
+  std::vector<const Overload*> overloads;
+  FunctionRule rule;
+};
+
+struct Variable {
+  std::string_view name;
+  const Type* type;
+  size_t slot;
+};
+
+// What an expression may name. Build one for each set of libraries, then copy it to declare
+// variables: copies share the functions. Names, types and libraries are borrowed, and must outlive
+// all that is compiled with them.
+//
+// The language is set up as in the API server: list and map literals are homogeneous, numbers of
+// different types can be ordered, and literal durations, timestamps and patterns are validated.
+class Environment {
+ public:
+  static constexpr size_t kMaxSlots = 64;
+
+  // The standard library, and then these. Their order is that of the overloads.
+  explicit Environment(std::span<const Library* const> libraries = {});
+
+  // The name may have dots. `slot` is the variable's place in Evaluation::variables.
+  // Declaring a name again replaces it.
+  Environment& declare(std::string_view name, const Type& type, size_t slot);
+
+  // Makes an object type's name known. As in the API server, an expression that names it passes
+  // the check but cannot be planned.
+  Environment& declare_type(const Type& type);
+
+  // These give nullptr for what is not declared.
+  const Variable* find_variable(std::string_view name) const;
+  const Function* find_function(std::string_view name) const;
+  const Type* find_type(std::string_view name) const;
+
+  const Features& features() const;
+
+ private:
+  struct Shared;
+
+  std::shared_ptr<const Shared> shared_;
+  std::vector<Variable> variables_;
+  std::vector<const Type*> object_types_;
+};
+
+}  // namespace usher::cel
