@@ -41,8 +41,8 @@ enum class Macro : uint8_t {
   kOptFlatMap,
 };
 
-// What an identifier stands for.
-enum class Binding : uint8_t { kNone, kVariable, kLocal, kType, kConstant };
+// What an identifier stands for. The name of a type is a constant.
+enum class Binding : uint8_t { kUnresolved, kVariable, kLocal, kConstant };
 
 // Offsets in bytes.
 struct SourceRange {
