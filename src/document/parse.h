@@ -15,9 +15,12 @@ namespace usher {
 // The deepest nesting of lists and maps that is read.
 inline constexpr int kMaxNesting = 500;
 
+// The most text that one document may have. The API server takes 3 MiB; a List holds many objects.
+inline constexpr size_t kMaxDocumentBytes = size_t{64} << 20;
+
 struct ParseOptions {
   int first_line = 1;
-  // As kubectl passes numbers on: 4.0 is the integer 4. Off for what reaches the server directly.
+  // As kubectl passes numbers on: 4.0 is the integer 4. Always so in YAML.
   bool whole_doubles_as_ints = false;
   // Otherwise the last value wins, with a warning.
   bool refuse_duplicate_keys = false;

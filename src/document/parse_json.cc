@@ -1,0 +1,250 @@
+// JSON through simdjson's On-Demand reader. Go is more lenient about text than simdjson is, so a
+// document that fails for that reason is mended and read again.
+
+#include <simdjson.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "document/decimal.h"
+#include "document/parse.h"
+#include "document/tree_builder.h"
+
+namespace usher {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+
+// Buffers above this size are not kept for the thread's next document.
+constexpr size_t kLargestKeptBuffer = size_t{1} << 20;
+
+bool is_json_number(std::string_view text) {
+  size_t at = 0;
+  const auto take = [&](std::string_view any) {
+    const bool found = at < text.size() && any.find(text[at]) != std::string_view::npos;
+    at += found ? 1 : 0;
+    return found;
+  };
+  const auto digits = [&] {
+    const size_t start = at;
+    while (at < text.size() && is_digit(text[at])) ++at;
+    return at > start;
+  };
+  take("-");
+  if (!take("0") && !digits()) return false;
+  if (take(".") && !digits()) return false;
+  if (take("eE") && (take("+-"), !digits())) return false;
+  return at == text.size();
+}
+
+const char* describe_json_error(simdjson::error_code error) {
+  switch (error) {
+    case simdjson::EMPTY:
+      return "there is no value";
+    case simdjson::UNCLOSED_STRING:
+      return "a string is never closed";
+    case simdjson::UNESCAPED_CHARS:
+      return "a string holds a raw line break or control character";
+    case simdjson::STRING_ERROR:
+      return "a string holds a bad escape";
+    case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
+      return "a bracket or brace is never closed";
+    default:
+      return "a comma, colon, quote or bracket is missing or out of place";
+  }
+}
+
+class JsonReader {
+ public:
+  JsonReader(Arena& arena, const ParseOptions& options, std::string_view text)
+      : tree_(arena, options), text_(text), line_(options.first_line) {
+    find_line_end(0);
+  }
+
+  // `text` must be followed by simdjson's padding.
+  Value read(ondemand::parser& parser) {
+    ondemand::document document;
+    const size_t capacity = text_.size() + simdjson::SIMDJSON_PADDING;
+    if (const auto error = parser.iterate(text_.data(), text_.size(), capacity).get(document)) {
+      fail_in_scan(error);
+    }
+    ondemand::value root;
+    check(document.get_value().get(root));
+    const Value value = read_value(root);
+    if (const char* rest = nullptr; document.current_location().get(rest) == simdjson::SUCCESS) {
+      TreeBuilder::fail(line_at(rest), "invalid JSON: text follows the value");
+    }
+    return value;
+  }
+
+ private:
+  void find_line_end(size_t from) { line_end_ = text_.find('\n', from); }
+
+  // Places must be asked for in order.
+  int line_at(const char* place) {
+    for (const auto offset = static_cast<size_t>(place - text_.data()); line_end_ < offset;) {
+      ++line_;
+      find_line_end(line_end_ + 1);
+    }
+    return line_;
+  }
+
+  void check(simdjson::error_code error) const {
+    if (error == simdjson::SUCCESS) return;
+    TreeBuilder::fail(line_, fmt::format("invalid JSON: {}", describe_json_error(error)));
+  }
+
+  // simdjson's first pass gives no place, but its faults are all in strings.
+  void fail_in_scan(simdjson::error_code error) {
+    bool in_string = false;
+    for (size_t at = 0; at < text_.size(); ++at) {
+      if (in_string && static_cast<unsigned char>(text_[at]) < ' ') break;
+      if (text_[at] == '"' && (in_string = !in_string)) line_at(&text_[at]);
+      if (text_[at] == '\\') ++at;
+    }
+    check(error);
+  }
+
+  Value read_value(ondemand::value& json) {
+    const std::string_view token = json.raw_json_token();
+    line_at(token.data());
+    switch (token.empty() ? ' ' : token.front()) {
+      case '{':
+        return read_object(json);
+      case '[':
+        return read_array(json);
+      case '"': {
+        std::string_view text;
+        check(json.get_string().get(text));
+        return Value::string(tree_.arena(), text);
+      }
+      default:
+        return read_literal(token.substr(0, token.find_last_not_of(" \t\r\n") + 1));
+    }
+  }
+
+  Value read_object(ondemand::value& json) {
+    const TreeBuilder::Open map = tree_.open_map(line_);
+    ondemand::object object;
+    check(json.get_object().get(object));
+    for (auto next : object) {
+      ondemand::field field;
+      check(std::move(next).get(field));
+      const int line = line_at(field.key().raw());
+      std::string_view key;
+      check(field.unescaped_key().get(key));
+      key = tree_.arena().copy(key);
+      tree_.add_entry(key, read_value(field.value()), line);
+    }
+    return tree_.close_map(map);
+  }
+
+  Value read_array(ondemand::value& json) {
+    const TreeBuilder::Open list = tree_.open_list(line_);
+    ondemand::array array;
+    check(json.get_array().get(array));
+    for (auto next : array) {
+      ondemand::value item;
+      check(std::move(next).get(item));
+      const int line = line_at(item.raw_json_token().data());
+      tree_.add_item(read_value(item), line);
+    }
+    return tree_.close_list(list);
+  }
+
+  // Numbers are read here since simdjson refuses integers past 64 bits, and Go does not.
+  Value read_literal(std::string_view token) const {
+    if (token == "true" || token == "false") return Value::boolean(token == "true");
+    if (token == "null") return {};
+    if (!is_json_number(token)) {
+      TreeBuilder::fail(line_, fmt::format("invalid JSON: expected a value, found '{}'",
+                                           token.substr(0, utf8::offset_of(token, 20))));
+    }
+    int64_t whole = 0;
+    const char* end = token.data() + token.size();
+    const auto [stop, error] = std::from_chars(token.data(), end, whole);
+    if (error == std::errc() && stop == end) return Value::integer(whole);
+    const std::optional<double> real = parse_decimal(token);
+    if (!real) TreeBuilder::fail(line_, "invalid JSON: a number is too large");
+    return tree_.number(*real);
+  }
+
+  TreeBuilder tree_;
+  std::string_view text_;
+  int line_;
+  size_t line_end_ = 0;
+};
+
+// The code of the \u escape at `at`, or 0.
+unsigned escaped_unit(std::string_view text, size_t at) {
+  unsigned unit = 0;
+  if (at + 6 > text.size() || text.substr(at, 2) != "\\u") return 0;
+  const char* end = text.data() + at + 6;
+  return std::from_chars(end - 4, end, unit, 16).ptr == end ? unit : 0;
+}
+
+std::string mend_text_as_go_does(std::string_view text) {
+  std::string mended = utf8::replace_invalid(text);
+  for (size_t at = 0; (at = mended.find('\\', at)) != std::string::npos; at += 2) {
+    const unsigned half = escaped_unit(mended, at) >> 10;
+    constexpr unsigned kHigh = 0xD800 >> 10;
+    constexpr unsigned kLow = 0xDC00 >> 10;
+    if (half == kHigh && escaped_unit(mended, at + 6) >> 10 == kLow) {
+      at += 6;
+    } else if (half == kHigh || half == kLow) {
+      mended.replace(at + 2, 4, "fffd");
+    }
+  }
+  return mended;
+}
+
+Result<Value> parse_strict_json(Arena& arena, std::string_view text, const ParseOptions& options) {
+  struct Buffers {
+    ondemand::parser parser;
+    std::string padded;
+  };
+  thread_local Buffers kept;
+  Buffers own;
+  Buffers& buffers = text.size() > kLargestKeptBuffer ? own : kept;
+
+  // On-Demand treats a scalar at the root differently, so one is read as a list of one.
+  const size_t first = text.find_first_not_of(" \t\r\n");
+  const bool is_scalar =
+      first != std::string_view::npos && text[first] != '{' && text[first] != '[';
+  std::string& padded = buffers.padded;
+  padded.reserve(text.size() + 2 + simdjson::SIMDJSON_PADDING);
+  padded.assign(is_scalar ? "[" : "").append(text).append(is_scalar ? "]" : "");
+  const size_t size = padded.size();
+  padded.append(simdjson::SIMDJSON_PADDING, ' ');
+
+  return run_parser(options, [&] {
+    // The reader's stack of depths must hold all that TreeBuilder lets through.
+    static_assert(kMaxNesting < simdjson::DEFAULT_MAX_DEPTH);
+    const Value value = JsonReader(arena, options, {padded.data(), size}).read(buffers.parser);
+    if (!is_scalar) return value;
+    if (value.size() > 1) TreeBuilder::fail(options.first_line, "invalid JSON: several values");
+    return value.items()[0];
+  });
+}
+
+}  // namespace
+
+Result<Value> parse_json(Arena& arena, std::string_view text, const ParseOptions& options) {
+  const size_t earlier_warnings = options.warnings ? options.warnings->size() : 0;
+  Result<Value> value = parse_strict_json(arena, text, options);
+  if (value) return value;
+  const std::string mended = mend_text_as_go_does(text);
+  if (mended == text) return value;
+  if (options.warnings) {
+    options.warnings->resize(earlier_warnings);
+    options.warnings->push_back(
+        {"text that is not valid Unicode is read as U+FFFD, as kubectl does", "",
+         options.first_line + static_cast<int>(std::count(
+                                  text.begin(), std::ranges::mismatch(text, mended).in1, '\n'))});
+  }
+  return parse_strict_json(arena, mended, options);
+}
+
+}  // namespace usher

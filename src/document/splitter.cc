@@ -1,0 +1,213 @@
+#include "document/splitter.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "document/encoding.h"
+
+namespace usher {
+namespace {
+
+constexpr std::string_view kSeparator = "---";
+constexpr std::string_view kJsonSpace = " \t\r\n";
+
+constexpr auto kIsJsonOutsideStrings = [] {
+  std::array<bool, 256> legal{};
+  for (const char c : std::string_view(" \t\r\n,:0123456789+-.Etruefalsn")) {
+    legal[static_cast<unsigned char>(c)] = true;
+  }
+  return legal;
+}();
+
+// Finds where a JSON object or array ends, over text that arrives in pieces.
+class JsonExtent {
+ public:
+  enum class Outcome : uint8_t { kNeedsMore, kEnded, kNotJson };
+
+  Outcome scan(std::string_view text) {
+    size_t at = size_;
+    Outcome outcome = Outcome::kNeedsMore;
+    while (at < text.size() && outcome == Outcome::kNeedsMore) {
+      if (in_string_) {
+        while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+        if (at >= text.size()) break;
+      }
+      const char c = text[at++];
+      if (c == '"' && depth_ > 0) {
+        in_string_ = !in_string_;
+      } else if (c == '{' || c == '[') {
+        ++depth_;
+      } else if ((c == '}' || c == ']') && depth_ > 0) {
+        if (--depth_ == 0) outcome = Outcome::kEnded;
+      } else if (depth_ == 0 || !kIsJsonOutsideStrings[static_cast<unsigned char>(c)]) {
+        outcome = Outcome::kNotJson;
+      }
+    }
+    size_ = at;
+    return outcome;
+  }
+
+  size_t size() const { return size_; }
+
+ private:
+  size_t size_ = 0;
+  size_t depth_ = 0;
+  bool in_string_ = false;
+};
+
+int count_lines(std::string_view text) {
+  int count = 0;
+  for (size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
+}  // namespace
+
+ReadBytes read_from(std::string_view text) {
+  return [text](std::span<char> buffer) mutable -> Result<size_t> {
+    const size_t size = text.copy(buffer.data(), buffer.size());
+    text.remove_prefix(size);
+    return size;
+  };
+}
+
+Result<std::optional<RawDocument>> DocumentSplitter::next() {
+  Result<std::optional<RawDocument>> document = split();
+  // A document cut short by a failure must not pass for a whole one.
+  if (failure_) document = *std::exchange(failure_, std::nullopt);
+  if (!document) {
+    drained_ = true;
+    taken_ = buffer_.size();
+  }
+  return document;
+}
+
+Result<std::optional<RawDocument>> DocumentSplitter::split() {
+  if (!std::exchange(started_, true)) start();
+  if (in_json_) {
+    std::optional<RawDocument> document = next_json();
+    if (in_json_) return document;
+  }
+  return next_yaml();
+}
+
+void DocumentSplitter::start() {
+  constexpr size_t kSniffedBytes = 4096;
+  read_ = decode_by_byte_order_mark(std::move(read_));
+  size_t first = 0;
+  while (first < kSniffedBytes && has(first + 1) && contains(kJsonSpace, pending()[first])) ++first;
+  in_json_ = first < kSniffedBytes && has(first + 1) && pending()[first] == '{';
+}
+
+std::optional<RawDocument> DocumentSplitter::next_json() {
+  size_t space = 0;
+  while (has(space + 1) && contains(kJsonSpace, pending()[space])) ++space;
+  if (!has(space + 1)) return std::nullopt;
+
+  JsonExtent extent;
+  JsonExtent::Outcome outcome = JsonExtent::Outcome::kNeedsMore;
+  while (outcome == JsonExtent::Outcome::kNeedsMore && has(space + extent.size() + 1)) {
+    outcome = extent.scan(pending().substr(space));
+  }
+  const bool may_be_yaml = json_values_ < 2;
+  if (outcome != JsonExtent::Outcome::kEnded && may_be_yaml) {
+    in_json_ = false;
+    return std::nullopt;
+  }
+  skip(space);
+  if (outcome != JsonExtent::Outcome::kEnded) {
+    const int line = line_ + count_lines(pending().substr(0, extent.size()));
+    if (!failure_) failure_ = {"invalid JSON, in a stream that began with JSON values", "", line};
+    return std::nullopt;
+  }
+  json_values_ += may_be_yaml ? 1 : 0;
+  return take(extent.size(), may_be_yaml ? Syntax::kJsonOrYaml : Syntax::kJson);
+}
+
+Result<std::optional<RawDocument>> DocumentSplitter::next_yaml() {
+  size_t size = 0;
+  while (has(size + 1)) {
+    const size_t line_end = find_line_end(size);
+    const std::string_view line = pending().substr(size, line_end - size);
+    if (!line.starts_with(kSeparator)) {
+      size = line_end;
+      continue;
+    }
+    if (size > 0) break;
+    const std::string_view rest = trim_space(line.substr(kSeparator.size()));
+    if (!rest.empty() && rest[0] != '#') {
+      return Diagnostic{"kubectl allows only a comment after \"---\"", "", line_};
+    }
+    skip(line_end);
+  }
+  if (size == 0) return std::optional<RawDocument>();
+  RawDocument document = take(size, Syntax::kYaml);
+  // kubectl ends the last line, which a block scalar there then keeps.
+  if (!document.text.ends_with('\n')) document.text += '\n';
+  return std::optional(std::move(document));
+}
+
+bool DocumentSplitter::fill(size_t size) {
+  constexpr size_t kSmallestRead = 8 * 1024;
+  constexpr size_t kLargestRead = 256 * 1024;
+  while (!drained_ && pending().size() < size) {
+    if (pending().size() > kMaxDocumentBytes) {
+      failure_ = {fmt::format("the document is larger than {} MiB", kMaxDocumentBytes >> 20), "",
+                  line_};
+      drained_ = true;
+      break;
+    }
+    const size_t room = std::clamp(buffer_.size(), kSmallestRead, kLargestRead);
+    buffer_.erase(0, std::exchange(taken_, 0));
+    const size_t filled = buffer_.size();
+    buffer_.resize(filled + room);
+    const Result<size_t> count = read_(std::span(buffer_).subspan(filled));
+    if (!count) failure_ = count.error();
+    buffer_.resize(filled + (count ? *count : 0));
+    drained_ = buffer_.size() == filled;
+  }
+  return pending().size() >= size;
+}
+
+// The offset after the line's break, or that of the stream's end.
+size_t DocumentSplitter::find_line_end(size_t from) {
+  for (; has(from + 1); from = pending().size()) {
+    if (const size_t at = pending().find('\n', from); at != std::string_view::npos) return at + 1;
+  }
+  return pending().size();
+}
+
+void DocumentSplitter::skip(size_t size) {
+  line_ += count_lines(pending().substr(0, size));
+  taken_ += size;
+}
+
+RawDocument DocumentSplitter::take(size_t size, Syntax syntax) {
+  RawDocument document = {std::string(pending().substr(0, size)), line_, syntax};
+  skip(size);
+  return document;
+}
+
+Result<Value> parse_document(Arena& arena, RawDocument& document, ParseOptions options) {
+  options.first_line = document.first_line;
+  if (const size_t valid = utf8::valid_prefix(document.text); valid < document.text.size()) {
+    if (options.warnings) {
+      options.warnings->push_back(
+          {"bytes that are not UTF-8 are read as U+FFFD, as kubectl does; save the file as UTF-8",
+           "", document.first_line + count_lines({document.text.data(), valid})});
+    }
+    document.text = replace_ill_formed_utf8(document.text);
+  }
+  if (document.syntax == Syntax::kYaml) return parse_yaml(arena, document.text, options);
+
+  const size_t earlier_warnings = options.warnings ? options.warnings->size() : 0;
+  Result<Value> json = parse_json(arena, document.text, options);
+  if (json || document.syntax == Syntax::kJson) return json;
+  if (options.warnings) options.warnings->resize(earlier_warnings);
+  Result<Value> yaml = parse_yaml(arena, document.text, options);
+  return yaml ? yaml : json;
+}
+
+}  // namespace usher
