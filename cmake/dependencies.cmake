@@ -3,7 +3,11 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 if(USHER_TESTS)
-  find_package(GTest REQUIRED)
+  find_package(GTest)
+  if(NOT TARGET GTest::gmock_main)
+    message(STATUS "GoogleMock was not found, so the unit tests are left out")
+    set(USHER_TESTS OFF)
+  endif()
 endif()
 
 # Imports a library as TARGET, preferring its static archive: each shared object costs start-up

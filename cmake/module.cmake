@@ -13,6 +13,10 @@ function(usher_configure target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
   target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
+  if(USHER_PRECOMPILE)
+    # GoogleTest's target defines it, and a precompiled header needs the same of all its users.
+    target_compile_definitions(${target} PRIVATE GTEST_HAS_PTHREAD=1)
+  endif()
   if(USHER_PRECOMPILE AND NOT target STREQUAL usher_precompiled)
     target_precompile_headers(${target} REUSE_FROM usher_precompiled)
   endif()
@@ -27,6 +31,9 @@ if(USHER_PRECOMPILE)
     <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
     $<$<BOOL:${USHER_TESTS}>:<gmock/gmock.h$<ANGLE-R>>)
 endif()
+
+# What the build writes and the linters must be able to read.
+add_custom_target(usher_generated)
 
 # Makes the library usher_NAME of the current folder's sources, and the program NAME_test of its
 # *_test.cc files.
@@ -47,6 +54,11 @@ function(usher_module name)
   add_library(usher_${name} STATIC ${sources} ${arg_GENERATED})
   usher_configure(usher_${name})
   target_link_libraries(usher_${name} PUBLIC ${arg_USES} ${arg_LINKS})
+  if(arg_GENERATED)
+    add_custom_target(usher_${name}_generated DEPENDS ${arg_GENERATED})
+    add_dependencies(usher_${name} usher_${name}_generated)
+    add_dependencies(usher_generated usher_${name}_generated)
+  endif()
 
   if(USHER_TESTS AND tests)
     add_executable(${name}_test ${tests})

@@ -1,0 +1,40 @@
+# A front for CMake's presets. Each target first installs the Debian packages that it lacks.
+.PHONY: all demo test sanitize lint e2e clean
+.NOTPARALLEL:
+
+export USHER := $(CURDIR)/build/release/usher
+# Debian's own interpreter, which is the one that sees Debian's Python packages.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+UNITTEST := PYTHONPATH=$(CURDIR)/tools $(PYTHON) -m unittest discover --pattern '*_test.py'
+
+all:
+	@tools/install-packages build
+	@test -f build/release/build.ninja || cmake --preset release
+	@cmake --build --preset release --target usher
+
+demo: all
+	@examples/demo.sh
+
+test:
+	@tools/install-packages build test
+	cmake --preset release
+	cmake --build --preset release
+	ctest --preset release
+	$(UNITTEST) --start-directory tests
+
+sanitize:
+	@tools/install-packages build test lint
+	cmake --preset sanitize
+	cmake --build --preset sanitize
+	ctest --preset sanitize
+
+lint:
+	@tools/install-packages build test lint
+	tools/lint
+
+e2e: all
+	@tools/install-packages test e2e
+	$(UNITTEST) --start-directory tests/e2e
+
+clean:
+	rm -rf build
