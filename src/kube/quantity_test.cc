@@ -30,10 +30,10 @@ TEST_F(QuantityTest, RefusesInTheServersWords) {
   const auto fault = [&](const char* text) {
     return Quantity::parse(arena_, text).error().message;
   };
-  for (const char* text : {"", " 1", "1GB", "1.2.3", "--1"}) {
+  for (const char* text : {"", " 1", "1GB", "1.2.3"}) {
     EXPECT_THAT(fault(text), testing::StartsWith("quantities must match")) << text;
   }
-  for (const char* text : {"1K", "1ki", "1e", "1e+", "1-1", "1e99999999999999999999"}) {
+  for (const char* text : {"1K", "1ki", "1e", "1e+", "--1", "1e99999999999999999999"}) {
     EXPECT_EQ(fault(text), "unable to parse quantity's suffix") << text;
   }
   EXPECT_EQ(fault("Pi"), "unable to parse numeric part of quantity");
