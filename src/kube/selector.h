@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "document/value.h"
+#include "kube/field_error.h"
+
+namespace usher::kube {
+
+// A metav1.LabelSelector. Borrows from the value that it was read from.
+class LabelSelector {
+ public:
+  // Null and {} select everything.
+  explicit LabelSelector(Value selector = {});
+
+  bool selects_everything() const { return requirements_.empty(); }
+  bool matches(Value labels) const { return unmet(labels) == nullptr; }
+
+  // The first requirement that `labels` fail, in kubectl's notation: "tier in (a,b)".
+  std::string describe_mismatch(Value labels) const;
+
+ private:
+  enum class Operator : uint8_t { kIn, kNotIn, kExists, kDoesNotExist, kUnknown };
+  struct Requirement {
+    Key key;
+    Operator op;
+    std::span<const Value> values;
+  };
+
+  const Requirement* unmet(Value labels) const;
+
+  std::vector<Requirement> requirements_;
+};
+
+// The server's checks of a selector, and of a map of labels.
+void validate_label_selector(Value selector, const FieldPath& path, FieldErrors& errors);
+void validate_labels(Value labels, const FieldPath& path, FieldErrors& errors);
+
+}  // namespace usher::kube
