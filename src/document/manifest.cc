@@ -171,7 +171,8 @@ Result<ParsedManifests> parse_manifests(RawDocument document, std::string_view f
   for (Diagnostic& warning : source->warnings) warning.file = file;
   ParsedManifests parsed = {.warnings = source->warnings};
   parsed.manifests.reserve(source->manifests.size());
-  for (const Manifest& manifest : source->manifests) parsed.manifests.emplace_back(source, &manifest);
+  for (const Manifest& manifest : source->manifests)
+    parsed.manifests.emplace_back(source, &manifest);
   return parsed;
 }
 

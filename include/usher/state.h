@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "usher/document.h"
+#include "usher/request.h"
+#include "usher/result.h"
+#include "usher/verdict.h"
+
+namespace usher {
+
+/// What a cluster holds, and how it is set up.
+struct StateInput {
+  /// Policies, bindings, parameters, Namespaces, CRDs, RBAC objects, what the default admission
+  /// plugins read, and an image policy with its attestors and attestations, in any order.
+  std::vector<Document> documents;
+  /// Policies and bindings that the API server loads from its own disk.
+  std::vector<Document> static_manifests = {};
+  /// Google's system image policy, in place of the built-in stand-in.
+  std::optional<Document> system_image_policy = {};
+
+  /// The N of Kubernetes 1.N, from 30 to 37.
+  int kubernetes_minor = 34;
+  /// Enforce each policy that has no binding, as if one with the action Deny bound it.
+  bool bind_all = false;
+  /// For documents that name none.
+  std::string default_namespace = "default";
+};
+
+/// A cluster's admission control, compiled. Immutable; copies are cheap and may be used from any
+/// thread.
+class State {
+ public:
+  struct Built;
+  static Built build(const StateInput& input);
+
+  /// Would the cluster admit this? An error means that usher cannot tell, which is never a yes.
+  Result<Verdict> admit(const Document& document, const Request& request = {}) const;
+
+  /// The state once `document` has been applied, if it is a Namespace or a CRD whose name this
+  /// state lacks. Nothing else counts, so that a change cannot bring its own permission.
+  State after(const Document& document) const;
+
+  /// Whether there is anything here that could refuse an object: a policy or a CRD.
+  bool has_rules() const;
+
+  /// For usher's own use.
+  struct Contents;
+  explicit State(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+  const Contents& contents() const { return *contents_; }
+
+ private:
+  std::shared_ptr<const Contents> contents_;
+};
+
+struct State::Built {
+  std::optional<State> state;  ///< Empty if there are errors.
+  std::vector<Diagnostic> errors;
+  std::vector<Diagnostic> notices;
+  /// The documents that play no part in admission.
+  std::vector<Document> unused;
+};
+
+}  // namespace usher

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "usher/result.h"
+
+namespace usher {
+
+enum class Action { kDeny, kWarn, kAudit };
+
+/// One failure. The API server reports only the first that denies.
+struct Violation {
+  std::string policy;
+  std::string binding;  ///< Empty if the fault is the policy's own, or an image's.
+  /// Among the policy's validations, as the server counts. None for a fault of configuration, of
+  /// an audit annotation or of an image.
+  std::optional<int> expression_index;
+  std::string message;
+  std::vector<Action> actions;
+  /// The policy could not be evaluated, and its failurePolicy is Fail.
+  bool is_error = false;
+  /// The image at fault, if the policy is an image policy.
+  std::string image;
+
+  /// The field of the document that made it fail, and its line. Where that field is missing or is
+  /// one that the server adds, the line is that of its nearest parent.
+  std::string field;
+  int line = 0;
+  /// Where the rule that failed is written.
+  std::string policy_file;
+  int policy_line = 0;
+
+  /// Lines of text for people; their wording may change.
+  std::vector<std::string> explanation;
+};
+
+/// What the cluster would say of one object.
+struct Verdict {
+  std::string api_version;
+  std::string kind;
+  std::string namespace_name;
+  std::string name;
+
+  bool allowed = false;
+  /// Not allowed only because a look-up failed; the cluster might admit it.
+  bool undecided = false;
+  /// Whether any policy was evaluated for this object. If not, `allowed` says little.
+  bool evaluated = false;
+
+  /// The API server's reply, word for word. The first three are of a denial.
+  int code = 0;
+  std::string reason;
+  std::string message;
+  std::vector<std::string> warnings;
+  std::vector<std::pair<std::string, std::string>> audit_annotations;
+
+  /// Set if the server refuses the object before any policy sees it: where the fault is, and
+  /// usher's advice, which may be empty.
+  std::optional<Diagnostic> malformed;
+  std::vector<Violation> violations;
+
+  /// Of a workload: the verdict on its Pods, with lines that point into its template.
+  std::shared_ptr<const Verdict> pods;
+
+  /// What usher had to assume. The same text comes with every object that it concerns.
+  std::vector<std::string> notices;
+  /// Why each policy did or did not apply, for people.
+  std::vector<std::string> explanation;
+
+  /// Whether the object is admitted, and its Pods would be too.
+  bool passes() const { return allowed && (!pods || pods->allowed); }
+};
+
+}  // namespace usher
