@@ -47,12 +47,13 @@ class AttestationSource {
   };
   struct Answer {
     std::vector<Attestation> attestations;
-    std::string remark;  ///< Shown with a denial: where the source looked, or why it did not.
+    std::string remark;   ///< Shown with a denial: where the source looked, or why it did not.
+    std::string failure;  ///< If part of the search failed, so that there may be more: why.
   };
 
   virtual ~AttestationSource() = default;
 
-  /// No attestations means that there are none. An error means that the source could not find out.
+  /// An empty answer means that there are none, and an error that the source could not find out.
   virtual Result<Answer> find(const Query& query) const = 0;
 };
 

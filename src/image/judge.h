@@ -26,10 +26,10 @@ struct ImageUse {
 struct Request {
   std::vector<ImageUse> images;
   bool breakglass = false;
-  std::string_view namespace_name;   // Empty means "default",
-  std::string_view service_account;  // and so does this.
-  std::string_view cluster;          // "LOCATION.NAME", or empty if unknown.
-  std::string_view trust_domain;     // Istio's; empty means PROJECT.svc.id.goog.
+  std::string_view namespace_name;                    // Empty means "default",
+  std::string_view service_account;                   // and so does this.
+  std::string_view cluster;                           // "LOCATION.NAME", or empty if unknown.
+  std::string_view trust_domain;                      // Istio's; empty means PROJECT.svc.id.goog.
   std::span<const AttestationSource* const> sources;  // Asked in order, after the set's own files.
   Deadline deadline = kNoDeadline;
 };

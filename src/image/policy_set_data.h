@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+#include "image/attestor.h"
+#include "image/policy.h"
+#include "usher/attestations.h"
+
+namespace usher::image {
+
+struct PolicySet {
+  Policy policy;
+  std::vector<Pattern> system_patterns;
+  std::string system_policy_file;  // Empty for the stand-in.
+  StringMap<Attestor> attestors;   // Every one that a rule names.
+  StringMap<std::vector<Attestation>> attestations_by_digest;
+  StringMap<std::vector<std::string>> digests_by_repository;
+};
+
+}  // namespace usher::image
