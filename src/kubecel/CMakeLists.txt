@@ -1,0 +1,1 @@
+usher_module(kubecel USES cel kube)

@@ -1,0 +1,63 @@
+#include "kubecel/version.h"
+
+#include <vector>
+
+#include "base/text.h"
+#include "kubecel/libraries.h"
+
+namespace usher::kubecel {
+namespace {
+
+struct VersionedLibrary {
+  const cel::Library& (*library)();
+  int since;             // The minor version that added it.
+  int first_server = 0;  // Before this release, it was behind a feature gate that was off.
+};
+
+// In the server's order, which decides between overloads at run time.
+constexpr VersionedLibrary kVersionTable[] = {
+    {url_library, 0},
+    {regex_library, 0},
+    {list_library, 0},
+    {authorizer_library, 27},
+    {cel::optional_library, 28},
+    {quantity_library, 28},
+    {cel::strings_library_v2, 29},
+    {cel::sets_library, 29},
+    {ip_library, 30},
+    {cidr_library, 30},
+    {format_library, 31},
+    {authorizer_selector_library, 31, 32},
+    {cel::two_variable_library, 32},
+    {semver_library, 33},
+    {cel::lists_library_v3, 34},
+    {includes_library, 37},
+};
+
+}  // namespace
+
+Result<Version> Version::parse(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text.substr(text.starts_with('v')), '.');
+  const bool is_well_formed = parts.size() == 2 || (parts.size() == 3 && !parts[2].empty() &&
+                                                    std::ranges::all_of(parts[2], is_digit));
+  for (Version known = kOldestVersion; is_well_formed && known <= kNewestVersion; ++known.minor) {
+    if (parts[0] == "1" && parts[1] == std::to_string(known.minor)) return known;
+  }
+  return failure("unknown Kubernetes version \"{}\": choose one from {} to {}", printable(text),
+                 kOldestVersion.to_string(), kNewestVersion.to_string());
+}
+
+std::string Version::to_string() const { return fmt::format("1.{}", minor); }
+
+cel::Environment library_environment(Version version, ExpressionAge age) {
+  const int newest = age == ExpressionAge::kNew ? version.minor - 1 : version.minor;
+  std::vector<const cel::Library*> libraries;
+  for (const VersionedLibrary& row : kVersionTable) {
+    if (row.since <= newest && row.first_server <= version.minor) {
+      libraries.push_back(&row.library());
+    }
+  }
+  return cel::Environment(libraries);
+}
+
+}  // namespace usher::kubecel
