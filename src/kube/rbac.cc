@@ -8,6 +8,7 @@
 #include "base/go_format.h"
 #include "base/text.h"
 #include "kube/rbac_builtin.h"
+#include "kube/selector.h"
 
 namespace usher::kube {
 namespace {
@@ -23,21 +24,6 @@ bool lists_text(Value list, std::string_view wanted) {
 
 bool lists_text_or_all(Value list, std::string_view wanted) {
   return any_text(list, [&](std::string_view text) { return text == wanted || text == "*"; });
-}
-
-bool role_selector_matches(Value selector, Value labels) {
-  const auto has_label = [&](const Entry& wanted) {
-    return same_value(labels[wanted.key.text()], wanted.value);
-  };
-  const auto meets = [&](Value requirement) {
-    const Value* label = labels.find(requirement["key"].text());
-    const std::string_view operation = requirement["operator"].text();
-    const bool is_listed = label && lists_text(requirement["values"], label->text());
-    if (operation == "In" || operation == "NotIn") return is_listed == (operation == "In");
-    return operation == (label ? "Exists" : "DoesNotExist");
-  };
-  return std::ranges::all_of(selector["matchLabels"].entries(), has_label) &&
-         std::ranges::all_of(selector["matchExpressions"].items(), meets);
 }
 
 bool rule_covers_path(Value rule, std::string_view path) {
@@ -155,10 +141,11 @@ std::vector<Value> Rbac::aggregated_rules(const Role& role) const {
     bool gathers_any = false;
     for (const Value selector :
          gatherer->object["aggregationRule"]["clusterRoleSelectors"].items()) {
+      const LabelSelector wanted(selector);
       for (const auto& [name, source] : roles_) {
         if (!name.first.empty()) break;
         const Value labels = source.object["metadata"]["labels"];
-        if (&source == gatherer || !role_selector_matches(selector, labels)) continue;
+        if (&source == gatherer || !wanted.matches(labels)) continue;
         gathers_any = true;
         if (reached.insert(&source).second) pending.push_back(&source);
       }
