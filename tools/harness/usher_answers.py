@@ -1,0 +1,93 @@
+"""Puts cases to the usher program, and gives its answers in the form of the recorded ones."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from harness import ROOT, Json, cases
+
+PROGRAM = Path(os.environ.get("USHER") or ROOT / "build/release/usher")
+
+# A command's argument; a list of documents stands for a file that holds them.
+Argument = str | Path | list[Json]
+
+
+class UsherFailed(Exception):
+    """usher ended without deciding. The text is what it printed."""
+
+
+class UsherAnswers:
+    def __init__(self, version: str = "1.34") -> None:
+        self._version = version
+
+    def run(self, command: str, *arguments: Argument) -> list[Any]:
+        """The lines of a command's `-o jsonl` output."""
+        with tempfile.TemporaryDirectory(prefix="usher-cases-") as folder:
+            words = [str(PROGRAM), command, "-o", "jsonl", "--kubernetes-version", self._version]
+            for number, argument in enumerate(arguments):
+                if isinstance(argument, list):
+                    path = Path(folder, f"{number}.json")
+                    listing = {"apiVersion": "v1", "kind": "List", "items": argument}
+                    path.write_text(json.dumps(listing))
+                    words.append(str(path))
+                else:
+                    words.append(str(argument))
+            done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, timeout=600)
+        if done.returncode not in (0, 1):
+            raise UsherFailed(f"exit {done.returncode}: {done.stderr.decode(errors='replace')}")
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def check(
+        self, state: list[Json], objects: list[Json], *flags: Argument, user: Json = cases.ADMIN
+    ) -> list[Json]:
+        identity = ["--as", user["username"], *(f"--as-group={g}" for g in user.get("groups", []))]
+        return self.run("check", "--dry-run", *identity, *flags, "-p", state, objects)
+
+    def lint(self, documents: list[Json]) -> list[Json]:
+        return self.run("lint", documents)
+
+    def expressions(self, batch: Sequence[Json]) -> list[Json]:
+        labelled = {f"e{index}": case for index, case in enumerate(batch)}
+        policies = [cases.sample_policy([k], [case["expression"]]) for k, case in labelled.items()]
+        answers, state, accepted = {}, [cases.open_crd("Sample")], []
+        for label, policy, row in zip(labelled, policies, self.lint(policies), strict=True):
+            if row["valid"]:
+                state += [policy, cases.binding(label)]
+                accepted.append(label)
+            else:
+                _, _, fault = row["message"].partition("spec.validations[0].expression: ")
+                answers[label] = cases.answer_from_refusal(fault)
+        samples = [cases.sample(label, labelled[label]) for label in accepted]
+        for label, row in zip(accepted, self.check(state, samples) if samples else [], strict=True):
+            answers[label] = (
+                {"result": True} if row["allowed"] else cases.answer_from_denial(row["message"])
+            )
+        return [answers[label] for label in labelled]
+
+    def prepared(self, state: list[Json], objects: list[Json]) -> list[Json]:
+        flags: list[Argument] = ["-p", state] if state else []
+        rows = self.run("eval", *flags, "-f", objects, "object")
+        return [cases.with_placeholders(row) for row in rows]
+
+    def verdict(self, state: list[Json], request: Json) -> Json:
+        """The whole line that `check` prints for a request; see `admission_answer`."""
+        operation = request.get("operation", "CREATE")
+        flags: list[Argument] = ["--operation", operation]
+        if operation == "UPDATE":
+            flags += ["--old", [request["oldObject"]]]
+        if "subresource" in request:
+            flags += ["--subresource", request["subresource"]]
+        subject = request["oldObject" if operation == "DELETE" else "object"]
+        (row,) = self.check(state, [subject], *flags, user=request.get("user", cases.ADMIN))
+        return row
+
+
+def admission_answer(verdict: Json) -> Json:
+    """The part of a verdict that the server gives too."""
+    verdict = verdict | {"warnings": sorted(verdict.get("warnings", []))}
+    details = ("code", "reason", "message", "warnings", "auditAnnotations")
+    return {"allowed": verdict["allowed"]} | {key: verdict[key] for key in details if verdict.get(key)}
