@@ -13,7 +13,6 @@ constexpr std::string_view kPayloadTypes[] = {"Google cloud binauthz container s
                                               "atomic container signature",
                                               "cosign container image signature"};
 constexpr std::string_view kStatementType = "application/vnd.in-toto+json";
-constexpr std::string_view kSignaturePredicate = "https://sigstore.dev/cosign/sign/v1";
 
 // Two readers could take a repeated key two ways.
 Result<Value> parse_signed_json(Arena& arena, std::string_view text) {
@@ -84,8 +83,7 @@ Result<> check_envelope(const Attestation& envelope, std::string_view digest) {
   Arena arena;
   const Result<Value> statement = parse_signed_json(arena, envelope.payload);
   if (!statement) return statement.error();
-  if (const auto predicate = (*statement)["predicateType"].text();
-      predicate != kSignaturePredicate) {
+  if (const auto predicate = (*statement)["predicateType"].text(); predicate != kCosignPredicate) {
     return failure("it is a statement of type {}, not a signature of the image",
                    go::quote(predicate));
   }

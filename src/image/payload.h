@@ -9,6 +9,9 @@
 // What signers sign. The checks are for bytes whose signature has been verified.
 namespace usher::image {
 
+// The type of in-toto statement by which cosign signs an image.
+inline constexpr std::string_view kCosignPredicate = "https://sigstore.dev/cosign/sign/v1";
+
 // A "simple signing" payload, byte for byte as gcloud writes it.
 std::string make_payload(std::string_view repository, std::string_view digest);
 

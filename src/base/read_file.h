@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "base/result.h"
+
+namespace usher {
+
+// All of a small file or a pipe, such as a key or a token; up to 16 MiB.
+Result<std::string> read_file(const std::string& path);
+
+}  // namespace usher

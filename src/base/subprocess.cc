@@ -1,0 +1,99 @@
+#include "base/subprocess.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+#include <thread>
+
+namespace usher {
+namespace {
+
+constexpr size_t kMostProgramInput = 4096;  // What any pipe holds, so writing never blocks.
+constexpr size_t kMostProgramOutput = size_t{1} << 20;
+
+class Pipe {
+ public:
+  Pipe() : is_open_(pipe2(ends_, O_CLOEXEC) == 0) {}
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() {
+    close_writer();
+    if (is_open_) close(reader());
+  }
+
+  bool is_open() const { return is_open_; }
+  int reader() const { return ends_[0]; }
+  int writer() const { return ends_[1]; }
+  void close_writer() {
+    if (writer() >= 0) close(std::exchange(ends_[1], -1));
+  }
+
+ private:
+  int ends_[2] = {-1, -1};
+  bool is_open_;
+};
+
+Result<pid_t> spawn(std::vector<std::string> arguments, int input, int output) {
+  std::vector<char*> argv(arguments.size() + 1);
+  std::ranges::transform(arguments, argv.begin(), [](std::string& text) { return text.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) return child;
+  return failure("cannot run {}: {}", arguments[0], std::generic_category().message(error));
+}
+
+// Reads what comes within a moment. False at the end of the stream.
+bool read_some(int descriptor, std::string& out) {
+  pollfd waiting{.fd = descriptor, .events = POLLIN};
+  if (poll(&waiting, 1, 20) <= 0) return true;
+  char buffer[4096];
+  const ssize_t count = read(descriptor, buffer, sizeof buffer);
+  if (count > 0) out.append(buffer, count);
+  return count > 0 || (count < 0 && errno == EINTR);
+}
+
+}  // namespace
+
+Result<ProgramOutcome> run_program(const Program& program) {
+  const std::string& name = program.arguments.at(0);
+  Pipe input;
+  Pipe output;
+  if (!input.is_open() || !output.is_open() || program.input.size() > kMostProgramInput ||
+      write(input.writer(), program.input.data(), program.input.size()) < 0) {
+    return failure("cannot pass {} its input", name);
+  }
+  input.close_writer();
+  const Result<pid_t> child = spawn(program.arguments, input.reader(), output.writer());
+  if (!child) return child.error();
+  output.close_writer();
+
+  ProgramOutcome outcome;
+  while (std::chrono::steady_clock::now() < program.deadline &&
+         outcome.output.size() <= kMostProgramOutput) {
+    if (read_some(output.reader(), outcome.output)) continue;
+    int status = 0;
+    if (const pid_t ended = waitpid(*child, &status, WNOHANG); ended != 0) {
+      outcome.succeeded = ended > 0 && status == 0;
+      return outcome;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  kill(*child, SIGKILL);
+  waitpid(*child, nullptr, 0);
+  return failure("{} {}", name,
+                 outcome.output.size() > kMostProgramOutput ? "wrote too much" : "timed out");
+}
+
+}  // namespace usher

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+
+namespace usher {
+
+struct Program {
+  std::vector<std::string> arguments;  // The first is looked for on PATH. No shell is involved.
+  std::string input;                   // At most 4 KiB.
+  std::chrono::steady_clock::time_point deadline;
+};
+
+struct ProgramOutcome {
+  bool succeeded = false;
+  std::string output;
+};
+
+// Runs a program that shares usher's environment and standard error. It is killed, which is an
+// error, at the deadline or once it has written 1 MiB.
+Result<ProgramOutcome> run_program(const Program& program);
+
+}  // namespace usher

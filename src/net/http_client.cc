@@ -1,0 +1,232 @@
+#include "net/http_client.h"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/shared_library.h"
+#include "base/text.h"
+
+namespace usher::net {
+namespace {
+
+constexpr size_t kMostHeaderBytes = size_t{256} << 10;
+constexpr size_t kMostIdleHandles = 16;
+constexpr long kConnectMilliseconds = 30'000;
+
+struct Curl {
+  SharedLibrary library{"libcurl.so.4"};
+#define USHER_CURL(name) \
+  decltype(curl_##name)* name = library.find<decltype(curl_##name)>("curl_" #name)
+  USHER_CURL(easy_cleanup);
+  USHER_CURL(easy_init);
+  USHER_CURL(easy_perform);
+  USHER_CURL(easy_reset);
+  USHER_CURL(easy_setopt);
+  USHER_CURL(easy_strerror);
+  USHER_CURL(global_init);
+  USHER_CURL(slist_append);
+  USHER_CURL(slist_free_all);
+#undef USHER_CURL
+  bool is_ready = library.status() && global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
+};
+
+const Curl& curl() {
+  static const Curl functions;
+  return functions;
+}
+
+using CurlHandle = std::unique_ptr<CURL, void (*)(CURL*)>;
+
+// One request on one handle.
+class Transfer {
+ public:
+  Transfer(CURL* handle, const HttpRequest& request) : handle_(handle), request_(request) {}
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+  ~Transfer() {
+    curl().easy_reset(handle_);
+    curl().slist_free_all(header_lines_);
+  }
+
+  Result<HttpReply> run(const HttpOptions& options) {
+    set_request();
+    set_connection(options);
+    set_callbacks();
+    if (request_.deadline != Clock::time_point::max()) {
+      const auto left =
+          std::chrono::ceil<std::chrono::milliseconds>(request_.deadline - Clock::now());
+      if (left.count() <= 0) return failure("timed out");
+      set(CURLOPT_TIMEOUT_MS, static_cast<long>(left.count()));
+    }
+    if (!options_taken_) return failure("this libcurl lacks an option that usher needs");
+
+    const CURLcode code = curl().easy_perform(handle_);
+    if (code == CURLE_OK || ended_early_) return std::move(reply_);
+    if (code == CURLE_OPERATION_TIMEDOUT) return failure("timed out");
+    if (code == CURLE_ABORTED_BY_CALLBACK) return failure("cancelled");
+    return Diagnostic{printable(error_[0] != '\0' ? error_ : curl().easy_strerror(code))};
+  }
+
+ private:
+  template <typename T>
+  void set(CURLoption option, T value) {
+    options_taken_ &= curl().easy_setopt(handle_, option, value) == CURLE_OK;
+  }
+
+  void set_pem(CURLoption option, const std::string& pem) {
+    curl_blob blob{const_cast<char*>(pem.data()), pem.size(), CURL_BLOB_COPY};
+    if (!pem.empty()) set(option, &blob);
+  }
+
+  void set_request() {
+    set(CURLOPT_URL, request_.url.to_string().c_str());
+    set(CURLOPT_USERAGENT, "usher");
+    if (request_.method == "HEAD") {
+      set(CURLOPT_NOBODY, 1L);
+    } else if (request_.method != "GET") {
+      set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
+      set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
+      set(CURLOPT_POSTFIELDS, request_.body.data());
+    }
+    header_lines_ = curl().slist_append(header_lines_, "Expect:");
+    for (const auto& [name, value] : request_.headers) {
+      header_lines_ = curl().slist_append(header_lines_, (name + ": " + value).c_str());
+    }
+    set(CURLOPT_HTTPHEADER, header_lines_);
+  }
+
+  void set_connection(const HttpOptions& options) {
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_TCP_KEEPALIVE, 1L);
+    set(CURLOPT_CONNECTTIMEOUT_MS, kConnectMilliseconds);
+    set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    if (!options.proxy.empty()) {
+      set(CURLOPT_PROXY, options.proxy.c_str());
+      set(CURLOPT_NOPROXY, "");
+    } else if (request_.url.is_loopback()) {
+      set(CURLOPT_PROXY, "");
+    }
+    if (!options.ca_pem.empty()) {
+      set(CURLOPT_CAINFO, static_cast<const char*>(nullptr));
+      set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    }
+    set_pem(CURLOPT_CAINFO_BLOB, options.ca_pem);
+    set_pem(CURLOPT_SSLCERT_BLOB, options.certificate_pem);
+    set_pem(CURLOPT_SSLKEY_BLOB, options.key_pem);
+    if (options.skip_verification) {
+      set(CURLOPT_SSL_VERIFYPEER, 0L);
+      set(CURLOPT_SSL_VERIFYHOST, 0L);
+    }
+  }
+
+  template <bool (Transfer::*kTake)(std::string_view)>
+  static size_t receive(char* data, size_t size, size_t count, void* self) {
+    return (static_cast<Transfer*>(self)->*kTake)({data, size * count}) ? size * count : 0;
+  }
+
+  static int is_cancelled(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+    return static_cast<Transfer*>(self)->request_.stop.stop_requested() ? 1 : 0;
+  }
+
+  void set_callbacks() {
+    set(CURLOPT_ERRORBUFFER, error_);
+    set(CURLOPT_HEADERFUNCTION, &receive<&Transfer::take_header>);
+    set(CURLOPT_HEADERDATA, this);
+    set(CURLOPT_WRITEFUNCTION, &receive<&Transfer::take_body>);
+    set(CURLOPT_WRITEDATA, this);
+    set(CURLOPT_XFERINFOFUNCTION, &is_cancelled);
+    set(CURLOPT_XFERINFODATA, this);
+    set(CURLOPT_NOPROGRESS, 0L);
+  }
+
+  bool take_header(std::string_view line) {
+    header_bytes_ += line.size();
+    // A status line starts the reply anew, since 1xx replies may come first.
+    if (line.starts_with("HTTP/") && reply_.status < 200) {
+      reply_ = {};
+      for (const char digit : line.substr(line.find(' ') + 1, 3)) {
+        reply_.status = 10 * reply_.status + (digit - '0');
+      }
+    } else if (const size_t colon = line.find(':'); colon != line.npos) {
+      reply_.headers.push_back(
+          {to_lower(line.substr(0, colon)), std::string(trim_space(line.substr(colon + 1)))});
+    }
+    return header_bytes_ <= kMostHeaderBytes;
+  }
+
+  bool take_body(std::string_view piece) {
+    if (request_.on_data && reply_.is_success()) {
+      ended_early_ = !request_.on_data(piece);
+    } else if (piece.size() > request_.max_reply_bytes - reply_.body.size()) {
+      reply_.body.clear();
+      reply_.too_large = ended_early_ = true;
+    } else {
+      reply_.body += piece;
+    }
+    return !ended_early_;
+  }
+
+  CURL* handle_;
+  const HttpRequest& request_;
+  curl_slist* header_lines_ = nullptr;
+  bool options_taken_ = true;
+  char error_[CURL_ERROR_SIZE] = "";
+  HttpReply reply_;
+  size_t header_bytes_ = 0;
+  bool ended_early_ = false;
+};
+
+bool fits_one_line(std::string_view text) {
+  return std::ranges::none_of(text, [](char c) { return c == '\r' || c == '\n' || c == '\0'; });
+}
+
+class CurlClient : public HttpClient {
+ public:
+  explicit CurlClient(HttpOptions options) : options_(std::move(options)) {}
+
+  Result<HttpReply> send(const HttpRequest& request) const override {
+    for (const auto& [name, value] : request.headers) {
+      if (!fits_one_line(name) || !fits_one_line(value)) {
+        return failure("the header {} holds a line break", printable(name));
+      }
+    }
+    if (const Result<> loaded = curl().library.status(); !loaded) {
+      return failure("usher needs libcurl (Debian's libcurl4) to reach the network: {}",
+                     loaded.error().message);
+    }
+    CurlHandle handle = take_handle();
+    if (!handle) return failure("libcurl could not start");
+    Result<HttpReply> reply = Transfer(handle.get(), request).run(options_);
+    const std::lock_guard lock(mutex_);
+    if (idle_.size() < kMostIdleHandles) idle_.push_back(std::move(handle));
+    return reply;
+  }
+
+ private:
+  CurlHandle take_handle() const {
+    const std::lock_guard lock(mutex_);
+    if (idle_.empty()) return {curl().is_ready ? curl().easy_init() : nullptr, curl().easy_cleanup};
+    CurlHandle handle = std::move(idle_.back());
+    idle_.pop_back();
+    return handle;
+  }
+
+  HttpOptions options_;
+  mutable std::mutex mutex_;
+  mutable std::vector<CurlHandle> idle_;  // Each holds its open connections.
+};
+
+}  // namespace
+
+std::string_view HttpReply::header(std::string_view name) const {
+  const auto found = std::ranges::find(headers, name, &Header::name);
+  return found == headers.end() ? std::string_view() : found->value;
+}
+
+std::shared_ptr<const HttpClient> make_http_client(HttpOptions options) {
+  return std::make_shared<CurlClient>(std::move(options));
+}
+
+}  // namespace usher::net

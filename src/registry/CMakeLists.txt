@@ -1,0 +1,1 @@
+usher_module(registry USES image net)
