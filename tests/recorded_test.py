@@ -90,6 +90,24 @@ class OwnCases(RecordedCases):
     def test_defaults(self):
         self.for_each_file("defaults", self.assert_defaults)
 
+    def test_versions(self):
+        def support(expression, version):
+            release = UsherAnswers(version)
+            state = [cases.sample_policy(["e"], [expression]), cases.binding("e")]
+            try:
+                (row,) = release.check([cases.open_crd("Sample"), *state], [cases.sample("e", {})])
+            except UsherFailed as failure:
+                return "none" if str(failure).startswith("exit 2") else str(failure)
+            if not row["allowed"]:
+                return row["message"]
+            return "new" if release.lint(state)[0]["valid"] else "stored"
+
+        def compare(case):
+            got = {version: support(case["expression"], version) for version in case["answer"]}
+            return case["expression"], case["answer"], got
+
+        self.for_each_file("versions", lambda each: self.assert_same(in_parallel(compare, each)))
+
     def test_files(self):
         folder = OWN_CASES / "files"
         answers = json.loads((folder / "answers.json").read_text())

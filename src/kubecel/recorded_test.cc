@@ -75,11 +75,14 @@ std::string recorded_answer(Value answer) {
 
 class RecordedExpressions : public testing::TestWithParam<std::string> {
  protected:
-  std::string answer(std::string_view expression, Value spec, Arena& arena) const {
+  std::string answer(Value recorded, Arena& arena) const {
+    const std::string_view expression = recorded["expression"].text();
+    const Value spec = recorded.find("spec") ? recorded["spec"] : Value::empty_map();
     if (trim_space(expression).empty()) {
       return "rejected: Required value: expression is not specified";
     }
-    const cel::Compilation compiled = cel::compile(expression, environment_);
+    const cel::Compilation compiled =
+        cel::compile(expression, recorded["stored"].is_true() ? for_stored_ : for_new_);
     if (!compiled) return "rejected: compilation failed: " + compiled.error_text;
     if (compiled.ast->type() != cel::kBool) {
       return "rejected: must evaluate to bool but got " + compiled.ast->type().full_name();
@@ -105,8 +108,10 @@ class RecordedExpressions : public testing::TestWithParam<std::string> {
   Arena inputs_arena_;
   const Value inputs_ = *parse_yaml(inputs_arena_, kRecordedInputs);
   const kube::Rbac rbac_{{}};
-  const cel::Environment environment_ =
+  const cel::Environment for_new_ =
       admission_environment(library_environment({}, ExpressionAge::kNew), {});
+  const cel::Environment for_stored_ =
+      admission_environment(library_environment({}, ExpressionAge::kStored), {});
 };
 
 TEST_P(RecordedExpressions, GetTheServersAnswers) {
@@ -118,9 +123,8 @@ TEST_P(RecordedExpressions, GetTheServersAnswers) {
     Arena arena;
     const Value recorded = *parse_json(arena, line, {.whole_doubles_as_ints = true});
     const std::string_view expression = recorded["expression"].text();
-    const Value spec = recorded.find("spec") ? recorded["spec"] : Value::empty_map();
     const std::string want = without_syntax_details(recorded_answer(recorded["answer"]));
-    const std::string got = without_syntax_details(answer(expression, spec, arena));
+    const std::string got = without_syntax_details(answer(recorded, arena));
     if (got != want) {
       ADD_FAILURE_AT(path.c_str(), number)
           << fmt::format("{:.300}\n  server: {:.600}\n  usher:  {:.600}", expression, want, got);

@@ -10,8 +10,7 @@ namespace {
 
 struct VersionedLibrary {
   const cel::Library& (*library)();
-  int since;             // The minor version that added it.
-  int first_server = 0;  // Before this release, it was behind a feature gate that was off.
+  int since;  // The minor version that added it.
 };
 
 // In the server's order, which decides between overloads at run time.
@@ -27,12 +26,31 @@ constexpr VersionedLibrary kVersionTable[] = {
     {ip_library, 30},
     {cidr_library, 30},
     {format_library, 31},
-    {authorizer_selector_library, 31, 32},
+    {authorizer_selector_library, 31},
     {cel::two_variable_library, 32},
     {semver_library, 33},
     {cel::lists_library_v3, 34},
     {includes_library, 37},
 };
+
+// The server pins no version of the optional library, so these functions came with its upgrade of
+// cel-go, for new and stored expressions at once.
+constexpr Version kFirstWithOptionalLists{33};
+constexpr std::string_view kOptionalListFunctions[] = {"first", "last", "unwrapOpt",
+                                                       "optional.unwrap"};
+
+const cel::Library& early_optional_library() {
+  static const std::vector<cel::Overload> overloads = [] {
+    std::vector<cel::Overload> kept;
+    for (const cel::Overload& overload : cel::optional_library().overloads) {
+      if (!contains(kOptionalListFunctions, overload.function)) kept.push_back(overload);
+    }
+    return kept;
+  }();
+  const cel::Library& whole = cel::optional_library();
+  static const cel::Library library = {overloads, whole.rules, whole.types, whole.features};
+  return library;
+}
 
 }  // namespace
 
@@ -53,9 +71,9 @@ cel::Environment library_environment(Version version, ExpressionAge age) {
   const int newest = age == ExpressionAge::kNew ? version.minor - 1 : version.minor;
   std::vector<const cel::Library*> libraries;
   for (const VersionedLibrary& row : kVersionTable) {
-    if (row.since <= newest && row.first_server <= version.minor) {
-      libraries.push_back(&row.library());
-    }
+    if (row.since > newest) continue;
+    const bool is_early = row.library == cel::optional_library && version < kFirstWithOptionalLists;
+    libraries.push_back(is_early ? &early_optional_library() : &row.library());
   }
   return cel::Environment(libraries);
 }

@@ -1,11 +1,14 @@
 """A throwaway Kubernetes control plane on loopback: etcd, kube-apiserver and some controllers."""
 
+import base64
 import json
 import secrets
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Self
 
@@ -117,6 +120,16 @@ class ControlPlane:
         }
         path.write_text(json.dumps(config))
         return path
+
+    def write_to_storage(self, resource: str, document: Json) -> None:
+        """Puts a cluster-scoped object straight into etcd, as a later release might have."""
+        key = f"/registry/{resource}/{document['metadata']['name']}"
+        entry = {"key": key, "value": json.dumps(document)}
+        encoded = {name: base64.b64encode(text.encode()).decode() for name, text in entry.items()}
+        with closing(HTTPConnection(self._etcd_url.removeprefix("http://"), timeout=30)) as etcd:
+            etcd.request("POST", "/v3/kv/put", json.dumps(encoded))
+            if (response := etcd.getresponse()).status != 200:
+                raise RuntimeError(f"etcd refused {key}: {response.read()!r}")
 
     def audit_annotations(self, audit_id: str) -> Json:
         """Those of one write request. Needs `audit=True`."""

@@ -33,8 +33,11 @@ class ServerAnswers:
             self._api.apply(item)
 
     @contextmanager
-    def enforcing(self, documents: list[Json]) -> Iterator[None]:
-        """Has these policies and bindings in force, and none of an earlier call."""
+    def enforcing(self, documents: list[Json], unchecked: bool = False) -> Iterator[None]:
+        """Has these policies and bindings in force, and none of an earlier call.
+
+        `unchecked` stores the policies without the server's validation.
+        """
         name = f"in-force-{next(self._serial)}"
         marker = cases.policy(
             name,
@@ -46,7 +49,10 @@ class ServerAnswers:
         probe["template"] = {"spec": {"containers": [{"name": "c", "image": "i"}]}}
         try:
             for document in documents:
-                self._api.create(document).require()
+                if unchecked and document["kind"] == cases.POLICY:
+                    self._plane.write_to_storage("validatingadmissionpolicies", document)
+                else:
+                    self._api.create(document).require()
             # The server takes up changes in order, so the last shows that all have arrived.
             wait_for(
                 "policies to come into force",
@@ -63,14 +69,15 @@ class ServerAnswers:
             self.store([cases.open_crd("Sample")])
         answers: dict[str, Json | None] = {}
         labelled = {f"e{index}": case for index, case in enumerate(batch)}
-        for labels in _chunks(list(labelled), _EXPRESSIONS_PER_POLICY):
+        new = [label for label, case in labelled.items() if not case.get("stored")]
+        for labels in _chunks(new, _EXPRESSIONS_PER_POLICY):
             answers |= self._refusals({label: labelled[label]["expression"] for label in labels})
         accepted = [label for label in labelled if label not in answers]
         for labels in _chunks(accepted, _EXPRESSIONS_PER_POLICY * _POLICIES_AT_ONCE):
             documents = []
             for group in _chunks(labels, _EXPRESSIONS_PER_POLICY):
                 documents += [_switching_policy(group, labelled), cases.binding(group[0])]
-            with self.enforcing(documents):
+            with self.enforcing(documents, unchecked=len(new) < len(batch)):
                 for label in labels:
                     tries = [self._evaluate(label, labelled[label]) for _ in range(repeats)]
                     answers[label] = tries[0] if tries.count(tries[0]) == repeats else None
@@ -112,7 +119,9 @@ class ServerAnswers:
         details = {
             "warnings": sorted(w for w in reply.warnings if w.startswith("Validation failed for")),
             "auditAnnotations": {
-                key: text for key, text in annotations.items() if not _SERVERS_OWN_ANNOTATION.match(key)
+                key: text
+                for key, text in annotations.items()
+                if not _SERVERS_OWN_ANNOTATION.match(key)
             },
         }
         return answer | {key: value for key, value in details.items() if value}
@@ -130,7 +139,9 @@ class ServerAnswers:
         version = {"resourceVersion": self._api.get(body)["metadata"]["resourceVersion"]}
         if subresource == "scale":
             scale = {"replicas": body["spec"]["replicas"]}
-            body = cases.document("autoscaling/v1", "Scale", "", spec=scale, metadata=body["metadata"])
+            body = cases.document(
+                "autoscaling/v1", "Scale", "", spec=scale, metadata=body["metadata"]
+            )
         body = body | {"metadata": body["metadata"] | version}
         return self._api.call("PUT", path + DRY_RUN, body, user)
 

@@ -54,7 +54,10 @@ class UsherAnswers:
         labelled = {f"e{index}": case for index, case in enumerate(batch)}
         policies = [cases.sample_policy([k], [case["expression"]]) for k, case in labelled.items()]
         answers, state, accepted = {}, [cases.open_crd("Sample")], []
-        for label, policy, row in zip(labelled, policies, self.lint(policies), strict=True):
+        # What 1.34 runs once it is stored is what 1.35 accepts as new.
+        linter = UsherAnswers("1.35") if any(case.get("stored") for case in batch) else self
+        rows = linter.lint(policies) if policies else []
+        for label, policy, row in zip(labelled, policies, rows, strict=True):
             if row["valid"]:
                 state += [policy, cases.binding(label)]
                 accepted.append(label)
@@ -90,4 +93,6 @@ def admission_answer(verdict: Json) -> Json:
     """The part of a verdict that the server gives too."""
     verdict = verdict | {"warnings": sorted(verdict.get("warnings", []))}
     details = ("code", "reason", "message", "warnings", "auditAnnotations")
-    return {"allowed": verdict["allowed"]} | {key: verdict[key] for key in details if verdict.get(key)}
+    return {"allowed": verdict["allowed"]} | {
+        key: verdict[key] for key in details if verdict.get(key)
+    }

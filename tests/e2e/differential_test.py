@@ -1,0 +1,47 @@
+"""A short round of tools/compare-with-server: usher and kube-apiserver must agree on it all."""
+
+import json
+import unittest
+from random import Random
+
+from differential import Tally, admission, expressions, type_checking
+from harness import control_plane
+from harness.control_plane import ControlPlane
+from harness.server_answers import ServerAnswers
+
+SEED = 1
+
+
+class Differential(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        plane = ControlPlane(controllers=[control_plane.TYPE_CHECKING], audit=True)
+        cls.plane = cls.enterClassContext(plane)
+        cls.server = ServerAnswers(plane)
+        admission.set_up(cls.server)
+
+    def assert_agreement(self, tally, at_least):
+        shown = [json.dumps(case | {"state": "..."})[:3000] for case in tally.disagreements[:5]]
+        self.assertFalse(shown, str(tally))
+        self.assertGreaterEqual(tally.agreed, at_least, str(tally))
+
+    def test_expressions(self):
+        tally = Tally()
+        expressions.compare(self.server, Random(SEED), 1000, tally)
+        self.assert_agreement(tally, at_least=1150)
+
+    def test_stored_expressions(self):
+        tally = Tally()
+        expressions.compare(self.server, Random(SEED), 300, tally, stored=True)
+        self.assert_agreement(tally, at_least=150)
+
+    def test_requests(self):
+        requests, documents = Tally(), Tally()
+        admission.compare(self.server, Random(SEED), 320, requests, documents)
+        self.assert_agreement(documents, at_least=64)
+        self.assert_agreement(requests, at_least=300)
+
+    def test_type_checking(self):
+        tally = Tally()
+        type_checking.compare(self.server, self.plane.api, Random(SEED), 8, tally)
+        self.assert_agreement(tally, at_least=8)

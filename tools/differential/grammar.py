@@ -1,0 +1,233 @@
+"""The ways to make an expression of each type.
+
+`<TYPE>` is a hole for an expression, and `<TYPE|x=OTHER>` is one that sees a loop variable. T is the
+type being made, or its element type; U is any type, N a number, O an ordered type and K a key.
+`<'KIND'>` is a string from leaves.TEXTS. The keys of a `map` are strings.
+"""
+
+
+def _each(template: str, words: str) -> list[str]:
+    return [template.replace("@", word) for word in words.split()]
+
+
+_TIME_PARTS = "getHours getMinutes getSeconds getMilliseconds"
+_DATE_PARTS = f"{_TIME_PARTS} getFullYear getMonth getDate getDayOfMonth getDayOfWeek getDayOfYear"
+
+ANY_TYPE = [
+    "(<bool> ? <T> : <T>)",
+    "<list T>[<index>]",
+    "<map T>[<string>]",
+    "<map T>.<field>",
+    "{<K>: <T>}[<K>]",
+    "<optional T>.value()",
+    "<optional T>.orValue(<T>)",
+    "dyn(<T>)",
+]
+
+RULES: dict[str, list[str]] = {
+    "bool": [
+        *_each("(<bool> @ <bool>)", "&& || && ||"),
+        *_each("(<U> @ <U>)", "== != == != == =="),
+        *_each("(<O> @ <O>)", "< <= > >="),
+        *_each("(<N> @ <dyn>)", "< >= =="),
+        "(<int> <= <double>)",
+        "(<uint> > <int>)",
+        "(<double> < <uint>)",
+        "(dyn(<N>) == <double>)",
+        "(<dyn> != <U>)",
+        "!<bool>",
+        "(<U> in <list U>)",
+        "(<dyn> in <list N>)",
+        "(<string> in <map U>)",
+        "(<dyn> in {<K>: <U>})",
+        "has(<map U>.<field>)",
+        "has(<dyn>.<field>)",
+        "has(<dyn>.?<field>.<field>)",
+        "bool(<'number'>)",
+        *_each("<list U>.@(x, <bool|x=U>)", "all exists exists_one all exists"),
+        *_each("<list U>.@(i, x, <bool|i=int,x=U>)", "all exists existsOne"),
+        *_each("<map U>.@(k, <bool|k=string>)", "all exists"),
+        *_each("<map U>.@(k, x, <bool|k=string,x=U>)", "all exists_one"),
+        *_each("<string>.@(<string>)", "contains startsWith endsWith"),
+        "<string>.matches(<'pattern'>)",
+        "matches(<string>, <'pattern'>)",
+        *_each("sets.@(<list U>, <list U>)", "contains intersects equivalent"),
+        "<list O>.isSorted()",
+        "<optional U>.hasValue()",
+        "isURL(<'url'>)",
+        "isIP(<'ip'>)",
+        "ip.isCanonical(<'ip'>)",
+        "isCIDR(<'cidr'>)",
+        "isQuantity(<'quantity'>)",
+        "isSemver(<'semver'>)",
+        "isSemver(<'semver'>, <bool>)",
+        "<quantity>.isInteger()",
+        *_each("<quantity>.@(<quantity>)", "isLessThan isGreaterThan"),
+        *_each("<semver>.@(<semver>)", "isLessThan isGreaterThan"),
+        *_each(
+            "<ip>.is@()", "Unspecified Loopback LinkLocalMulticast LinkLocalUnicast GlobalUnicast"
+        ),
+        *_each("<cidr>.containsIP(<@>)", "ip 'ip'"),
+        *_each("<cidr>.containsCIDR(<@>)", "cidr 'cidr'"),
+        *_each("<decision>.@()", "allowed errored"),
+    ],
+    "int": [
+        *_each("(<int> @ <int>)", "+ - * / % +"),
+        "-<int>",
+        *_each("int(<@>)", "uint double 'number' timestamp duration dyn"),
+        *_each("size(<@>)", "string bytes dyn"),
+        "<list U>.size()",
+        "size(<map U>)",
+        *_each("<string>.@(<string>)", "indexOf lastIndexOf"),
+        *_each("<string>.@(<string>, <index>)", "indexOf lastIndexOf"),
+        *_each("<list U>.@(<U>)", "indexOf lastIndexOf"),
+        *_each("<list int>.@()", "sum min max"),
+        *_each("<timestamp>.@()", _DATE_PARTS),
+        *_each("<timestamp>.@(<'zone'>)", _DATE_PARTS),
+        *_each("<duration>.@()", _TIME_PARTS),
+        *_each("<semver>.@()", "major minor patch"),
+        *_each("<@>.compareTo(<@>)", "semver quantity"),
+        "sign(<quantity>)",
+        "<quantity>.asInteger()",
+        "<ip>.family()",
+        "<cidr>.prefixLength()",
+    ],
+    "uint": [
+        *_each("(<uint> @ <uint>)", "+ - * / %"),
+        *_each("uint(<@>)", "int double 'number' dyn"),
+        *_each("<list uint>.@()", "sum max"),
+    ],
+    "double": [
+        *_each("(<double> @ <double>)", "+ - * /"),
+        "-<double>",
+        *_each("double(<@>)", "int uint 'number' dyn"),
+        *_each("<list double>.@()", "sum min"),
+        "<quantity>.asApproximateFloat()",
+    ],
+    "string": [
+        *_each("(<@> + <string>)", "string string dyn"),
+        *_each("string(<@>)", "N O O ip cidr dyn"),
+        *_each("<string>.@()", "lowerAscii upperAscii trim"),
+        *_each("<string>.@(<index>)", "charAt substring"),
+        "<string>.substring(<index>, <index>)",
+        "<string>.replace(<string>, <string>)",
+        "<string>.replace(<string>, <string>, <index>)",
+        "<string>.find(<'pattern'>)",
+        "<list string>.join()",
+        "<list string>.join(<string>)",
+        "<list string>.max()",
+        "strings.quote(<string>)",
+        *_each("<'verbs'>.format([<@>])", "U N O dyn"),
+        "<'verbs'>.format([<O>, <U>])",
+        "<'verbs'>.format(<list U>)",
+        *_each("<url>.get@()", "Scheme Host Hostname Port EscapedPath"),
+        *_each("<decision>.@()", "reason error"),
+    ],
+    "bytes": ["(<bytes> + <bytes>)", "bytes(<string>)", "bytes(<dyn>)", "<list bytes>.min()"],
+    "duration": [
+        "duration(<'duration'>)",
+        "duration(<duration>)",
+        *_each("(<duration> @ <duration>)", "+ -"),
+        "(<timestamp> - <timestamp>)",
+        "<list duration>.sum()",
+    ],
+    "timestamp": [
+        "timestamp(<'timestamp'>)",
+        "timestamp(<int>)",
+        *_each("(<timestamp> @ <duration>)", "+ -"),
+        "(<duration> + <timestamp>)",
+    ],
+    "type": ["type(<U>)", "type(<dyn>)"],
+    "dyn": [
+        "dyn(<U>)",
+        "<dyn>.<field>",
+        *_each("<dyn>[<@>]", "index string dyn"),
+        *_each("(<dyn> @ <dyn>)", "+ + - * / %"),
+        *_each("<dyn>.@()", "sum min"),
+        "-<dyn>",
+    ],
+    "quantity": [
+        "quantity(<'quantity'>)",
+        *_each("<quantity>.@(<quantity>)", "add sub"),
+        *_each("<quantity>.@(<int>)", "add sub"),
+    ],
+    "url": ["url(<'url'>)"],
+    "ip": ["ip(<'ip'>)", "<cidr>.ip()"],
+    "cidr": ["cidr(<'cidr'>)", "<cidr>.masked()"],
+    "semver": ["semver(<'semver'>)", "semver(<'semver'>, <bool>)"],
+    "authorizer": ["<authorizer>.serviceAccount(<'name'>, <'access'>)"],
+    "check": [
+        "<authorizer>.group(<'access'>).resource(<'access'>)",
+        *_each("<check>.@(<'access'>)", "subresource namespace name fieldSelector labelSelector"),
+    ],
+    "decision": ["<check>.check(<'access'>)", "<authorizer>.path(<'access'>).check('get')"],
+    "list T": [
+        "[<T>]",
+        "[<T>, <T>]",
+        "[<T>, <T>, <T>]",
+        "[]",
+        "[?<optional T>, <T>]",
+        "(<list T> + <list T>)",
+        "<list T>.filter(x, <bool|x=T>)",
+        "<list U>.map(x, <T|x=U>)",
+        "<list U>.map(x, <bool|x=U>, <T|x=U>)",
+        "<list U>.transformList(i, x, <T|i=int,x=U>)",
+        "<list U>.transformList(i, x, <bool|i=int,x=U>, <T|i=int,x=U>)",
+        "<map U>.map(k, <T|k=string>)",
+        "<list optional T>.unwrapOpt()",
+        "optional.unwrap(<list optional T>)",
+    ],
+    "list string": [
+        "<string>.split(<string>)",
+        "<string>.split(<string>, <index>)",
+        "<string>.findAll(<'pattern'>)",
+        "<string>.findAll(<'pattern'>, <index>)",
+    ],
+    "map T": [
+        "{'a': <T>}",
+        "{<string>: <T>}",
+        "{'a': <T>, <string>: <T>}",
+        "{}",
+        "{?'a': <optional T>}",
+        "<map U>.transformMap(k, x, <T|k=string,x=U>)",
+        "<map U>.transformMap(k, x, <bool|k=string,x=U>, <T|k=string,x=U>)",
+        "<list U>.transformMapEntry(i, x, {<string|i=int,x=U>: <T|i=int,x=U>})",
+    ],
+    "map list string": ["<url>.getQuery()"] * 8,
+    "optional T": [
+        "optional.of(<T>)",
+        "optional.ofNonZeroValue(<T>)",
+        "optional.none()",
+        "<map T>.?<field>",
+        "<map T>[?<string>]",
+        "<list T>[?<index>]",
+        "<dyn>.?<field>.<field>",
+        "<optional map T>.<field>",
+        "<optional list T>[<index>]",
+        *_each("<list T>.@()", "first last"),
+        "<optional T>.or(<optional T>)",
+        "<optional U>.optMap(x, <T|x=U>)",
+        "<optional U>.optFlatMap(x, <optional T|x=U>)",
+    ],
+    "optional list string": ["<format>.validate(<'name'>)"] * 24,
+    "optional format": ["format.named(<'format'>)"] * 8,
+}
+
+# What 1.34 runs in a stored policy, but does not accept in a new one.
+STORED_RULES: dict[str, list[str]] = {
+    "list T": [
+        *_each("<list T>.@()", "reverse distinct sort") * 3,
+        *["<list T>.slice(<index>, <index>)", "<list T>.sortBy(x, <O|x=T>)"] * 3,
+        *["<list list T>.flatten()", "<list list T>.flatten(<index>)", "<dyn>.flatten()"] * 2,
+    ],
+    "list int": ["lists.range(<index>)"] * 6,
+}
+
+# A string that shows the value `@`, for the types that string() cannot show.
+SHOW: dict[str, str] = {
+    "bytes": "'%x'.format([@])",
+    "quantity": "[@].map(q, string(q.asApproximateFloat()) + string(q.isInteger()))[0]",
+    "url": "[@].map(u, [u.getScheme(), u.getHost(), u.getPort(), u.getEscapedPath()].join(' '))[0]",
+    "semver": "[@].map(s, '%d.%d.%d'.format([s.major(), s.minor(), s.patch()]))[0]",
+    "decision": "@.reason()",
+}
