@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -45,6 +46,8 @@ class Catalog {
   ResolvedKind resolve(Arena& arena, Value manifest) const;
 
  private:
+  std::span<const Crd* const> crds_of(std::string_view group) const;
+
   std::vector<std::shared_ptr<const Crd>> crds_;
   StringMap<std::vector<const Crd*>> crds_by_group_;
 };

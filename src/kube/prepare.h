@@ -44,11 +44,16 @@ Prepared prepare_update(Arena& arena, const Kind& kind, Value manifest, Value st
                         std::string_view subresource, const PrepareContext& context);
 
 // The object as the cluster would hold it: for old objects, DELETE, parameters and Namespaces. A
-// plain manifest is taken as just created, but keeps a status that it spells out. An export from a
-// cluster, known by its uid or resourceVersion, keeps all that it has, and fields unknown to 1.34
-// are dropped from it, not refused.
+// plain manifest is taken as just created. An export from a cluster, known by its resourceVersion
+// or by a uid with a creationTimestamp, keeps all that it has, and fields unknown to 1.34 are
+// dropped from it, not refused.
 Prepared prepare_stored(Arena& arena, const Kind& kind, Value manifest,
                         const PrepareContext& context);
+
+// What the server answers when it admits `prepared`, also in a dry run. Storage applies the
+// defaults once more, so a Job without labels gains its template's, a claim is Pending, and `rules:
+// []` is null.
+Value as_returned(Arena& arena, const Kind& kind, Value prepared);
 
 // The stored form of a Namespace that nobody defined.
 Value plain_namespace(Arena& arena, std::string_view name, int64_t now);

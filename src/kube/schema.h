@@ -46,6 +46,7 @@ enum class Omit : uint8_t {
   kNever,
   kIfEmpty,  // False, 0, "", or a list or map with nothing in it.
   kIfUnset,  // Absent or null.
+  kAlways,   // Its feature gate is off.
 };
 
 struct Property {
@@ -53,7 +54,8 @@ struct Property {
   const Schema* schema;
   Value default_value = {};  // Null if there is none.
   Omit omit = Omit::kIfUnset;
-  bool pointer = false;  // Go tells its zero value from an unset one.
+  bool pointer = false;          // Go tells its zero value from an unset one.
+  const char* embedded_in = "";  // "ProbeHandler.", as decoding errors show it.
 };
 
 struct Schema {

@@ -12,7 +12,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.cluster import Cluster
+from harness.api import Api
+from harness.control_plane import ControlPlane
 
 from generate.go_types import PRIMITIVES, GoTypes, read_types
 from generate.kind_constants import SELF_DECODING
@@ -26,12 +27,12 @@ HEADER = """\
 """
 
 
-def kind_rows(cluster: Cluster, types: GoTypes) -> Iterator[tuple[str, str]]:
+def kind_rows(api: Api, types: GoTypes) -> Iterator[tuple[str, str]]:
     """Each row with its Go type. A resource's versions come in the order of discovery."""
-    groups = cluster.call("GET", "/apis").body["groups"]
+    groups = api.call("GET", "/apis").body["groups"]
     for api_version in ["v1", *(v["groupVersion"] for g in groups for v in g["versions"])]:
         root = "/apis" if "/" in api_version else "/api"
-        resources = cluster.call("GET", f"{root}/{api_version}").body["resources"]
+        resources = api.call("GET", f"{root}/{api_version}").body["resources"]
         for resource in (r for r in resources if "/" not in r["name"]):
             go_type = f"{types.packages[api_version]}.{resource['kind']}"
             words = ["kind", api_version, resource["name"], resource["singularName"]]
@@ -60,9 +61,9 @@ def reachable(roots: list[str], types: GoTypes) -> set[str]:
 
 def main() -> None:
     types = read_types(Path(sys.argv[1]))
-    with Cluster() as cluster:
-        version = cluster.call("GET", "/version").body
-        rows = list(kind_rows(cluster, types))
+    with ControlPlane() as plane:
+        version = plane.api.call("GET", "/version").body
+        rows = list(kind_rows(plane.api, types))
     print(HEADER.format(version=f"{version['major']}.{version['minor']}"))
     print(*(row for row, _ in rows), sep="\n")
     names = sorted(reachable([go_type for _, go_type in rows], types))

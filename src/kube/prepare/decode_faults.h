@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "document/path.h"
+#include "kube/kind.h"
+#include "kube/refusal.h"
+
+namespace usher::kube {
+
+// Where a walk is. It lives on the stack, and becomes a Path only when something is wrong.
+struct Trail {
+  const Trail* parent = nullptr;  // Null at the root.
+  const Value* key = nullptr;     // Null for a list's item.
+  size_t index = 0;
+  const Schema* go_struct = nullptr;  // That `key` is a field of.
+
+  Path path() const;
+};
+
+// What is wrong with a manifest's shape. The server meets faults in the order in which kubectl
+// sends the fields, which is sorted.
+class DecodeFaults {
+ public:
+  // A custom resource's unknown fields are listed stage by stage.
+  enum class Stage : uint8_t { kDecoding, kPruning, kEmbeddedMetadata };
+
+  bool empty() const { return !malformed_ && unknown_.empty(); }
+
+  void add_unknown(const Trail& trail, const Schema* parent, Stage stage);
+  // `found` is a JSON type as Go names it. Go reads on after this fault, unless it `stops`.
+  void add_mismatch(const Trail& trail, std::string_view found, std::string_view go_type,
+                    bool stops, std::string hint);
+  // A fault that stops Go's decoder, and so outranks a mismatch that does not.
+  void add_malformed(const Trail& trail, std::string message);
+
+  Refusal refusal(const Kind& kind);
+
+ private:
+  struct Malformed {
+    bool reads_on;
+    Path path;
+    std::string message;
+    std::string hint;
+  };
+  struct Unknown {
+    Stage stage;
+    Path path;
+    const Schema* parent;
+  };
+
+  void keep_first(Malformed fault);
+
+  std::optional<Malformed> malformed_;
+  std::vector<Unknown> unknown_;
+};
+
+}  // namespace usher::kube

@@ -1,0 +1,81 @@
+#include "kube/prepare/defaults.h"
+#include "kube/prepare/edit.h"
+#include "kube/prepare/pod_resources.h"
+#include "kube/prepare/pull_policy.h"
+#include "kube/quantity.h"
+
+namespace usher::kube::defaults {
+namespace {
+
+void request_the_limits(MapBuilder& container) {
+  const Value limits = container["resources"]["limits"];
+  if (limits.is_null()) return;
+  edit(container, "resources", [&](MapBuilder& resources) {
+    resources.set("requests", merged(resources.arena(), limits, resources["requests"]));
+  });
+}
+
+void open_host_ports(MapBuilder& container) {
+  edit_each(container, "ports", [](MapBuilder& port) {
+    if (port["containerPort"].as_int() != 0) set_default(port, "hostPort", port["containerPort"]);
+  });
+}
+
+}  // namespace
+
+void container(MapBuilder& container) {
+  if (container.find("imagePullPolicy")) return;
+  container.add("imagePullPolicy",
+                str(is_pulled_always(container["image"].text()) ? "Always" : "IfNotPresent"));
+}
+
+// These are for Pods alone: a template gets none of them.
+void pod(MapBuilder& pod) {
+  edit(pod, "spec", [](MapBuilder& spec) {
+    const bool host_network = spec["hostNetwork"].is_true();
+    edit_containers(spec, [&](MapBuilder& container) {
+      request_the_limits(container);
+      if (host_network) open_host_ports(container);
+    });
+    default_pod_level_resources(spec);
+    set_default(spec, "enableServiceLinks", Value::boolean(true));
+    if (spec["terminationGracePeriodSeconds"].as_int() < 0) {
+      spec.set("terminationGracePeriodSeconds", Value::integer(1));
+    }
+  });
+}
+
+void pod_spec(MapBuilder& spec) {
+  const Value name =
+      spec.find("serviceAccountName") ? spec["serviceAccountName"] : spec["serviceAccount"];
+  if (!name.is_null()) spec.set("serviceAccountName", name).set("serviceAccount", name);
+}
+
+void pod_status(MapBuilder& status) {
+  const Value address = status["podIP"];
+  const Value first = status.find("podIPs") ? status["podIPs"].items()[0]["ip"] : Value();
+  if (address.is_null()) {
+    set_or_omit(status, "podIP", first);
+  } else if (address.text() != first.text()) {
+    Arena& arena = status.arena();
+    status.set("podIPs", make_list(arena, {make_map(arena, {{"ip", address}})}));
+  }
+}
+
+// Rounds up to thousandths.
+void resource_list(MapBuilder& resources) {
+  Arena& arena = resources.arena();
+  for (Entry& entry : resources.entries()) {
+    const std::string_view text = entry.value.text();
+    if (text.find_first_of("un.-") == text.npos) continue;
+    if (const Result<Quantity> amount = Quantity::parse(arena, text)) {
+      entry.value = str(amount->rounded_up(arena, Quantity::kMilli).text(arena));
+    }
+  }
+}
+
+void volume(MapBuilder& volume) {
+  if (volume.entries().size() == 1) volume.add("emptyDir", Value::empty_map());
+}
+
+}  // namespace usher::kube::defaults
