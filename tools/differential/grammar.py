@@ -1,7 +1,7 @@
 """The ways to make an expression of each type.
 
-`<TYPE>` is a hole for an expression, and `<TYPE|x=OTHER>` is one that sees a loop variable. T is the
-type being made, or its element type; U is any type, N a number, O an ordered type and K a key.
+`<TYPE>` is a hole for an expression, and `<TYPE|x=OTHER>` is one that sees a loop variable. T is
+the type being made, or its element; U is any type, N a number, O an ordered type and K a key.
 `<'KIND'>` is a string from leaves.TEXTS. The keys of a `map` are strings.
 """
 

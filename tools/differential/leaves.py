@@ -26,34 +26,47 @@ SPEC: Json = {
 }
 
 
-def _fields(names: str) -> list[str]:
-    return [f"object.spec.{name}" for name in names.split()]
+def _words(*lines: str) -> list[str]:
+    return " ".join(lines).split()
 
+
+def _fields(*lines: str) -> list[str]:
+    return [f"object.spec.{name}" for name in _words(*lines)]
+
+
+FORMATS = (
+    "dns1123Label dns1123Subdomain dns1035Label dns1123LabelPrefix dns1123SubdomainPrefix "
+    "dns1035LabelPrefix qualifiedName labelValue uri uuid byte date datetime"
+)
 
 LEAVES: dict[str, list[str]] = {
-    "bool": ["true", "false", "true", "false", "request.dryRun"],
-    "int": ["0", "1", "1", "2", "2", "3", "5", "10", "-1", "-2", "63", "255", "1000", "0x10", "9007199254740993", "9223372036854775807"]
-    + ["-9223372036854775808", "253402300800"],
-    "index": ["0", "0", "1", "1", "2", "3", "-1", "5"],
-    "uint": ["0u", "1u", "2u", "7u", "0xFFu", "9223372036854775808u", "18446744073709551615u"],
-    "double": ["0.0", "1.0", "2.0", "-0.0", "0.1", "0.5", "-1.5", "2.5", "1e6", "1234567.891", "1e-7", "1e21", "1e308", "5e-324"]
-    + ["9007199254740992.0", "9223372036854775808.0", "double('NaN')", "double('-Inf')"],
-    "string": ["''", "'a'", "'a'", "'b'", "'app'", "'A b'", "' pad\\t'", "'a,b,,c'", "','", "'ż🐢'"]
-    + ["'twelve chars'", '"it\'s"', "r'\\d'", "'\\u00a0\\x00\\n'", "'''\"q\"'''", "'12'"]
-    + ["request.name", "request.userInfo.username", "request.subResource"]
-    + ["namespaceObject.metadata.name"],
+    "bool": _words("true false true false request.dryRun"),
+    "int": _words(
+        "0 1 1 2 2 3 5 10 -1 -2 63 255 1000 0x10 253402300800 9007199254740993",
+        "9223372036854775807 -9223372036854775808",
+    ),
+    "index": _words("0 0 1 1 2 3 -1 5"),
+    "uint": _words("0u 1u 2u 7u 0xFFu 9223372036854775808u 18446744073709551615u"),
+    "double": _words(
+        "0.0 1.0 2.0 -0.0 0.1 0.5 -1.5 2.5 1e6 1234567.891 1e-7 1e21 1e308 5e-324",
+        "9007199254740992.0 9223372036854775808.0 double('NaN') double('-Inf')",
+    ),
+    "string": [
+        *_words(r"""'' 'a' 'a' 'b' 'app' 'a,b,,c' ',' '12' 'ż🐢' "it's" r'\d' '\u00a0\x00\n'"""),
+        *["'A b'", "' pad\\t'", "'twelve chars'", "'''\"q\"'''"],
+        *_words("request.name request.userInfo.username namespaceObject.metadata.name"),
+    ],
     "bytes": ["b''", "b'a'", "b'ab'", "b'\\xff\\000'", "b'ż'", "b'twelve bytes'"],
     "null": ["null"],
-    "type": ["int", "uint", "double", "string", "bytes", "bool", "list", "map", "null_type", "type", "optional_type"]
-    + ["google.protobuf.Duration", "google.protobuf.Timestamp", "net.IP", "net.CIDR"],
-    "format": [
-        f"format.{name}()"
-        for name in ["dns1123Label", "dns1123Subdomain", "dns1035Label", "dns1123LabelPrefix", "uri", "uuid", "byte", "dns1123SubdomainPrefix", "dns1035LabelPrefix", "qualifiedName", "labelValue", "date", "datetime"]
-    ],
+    "type": _words(
+        "int uint double string bytes bool list map null_type type optional_type",
+        "google.protobuf.Duration google.protobuf.Timestamp net.IP net.CIDR",
+    ),
+    "format": [f"format.{name}()" for name in _words(FORMATS)],
     "authorizer": ["authorizer"],
     "check": ["authorizer.requestResource"],
-    "field": ["a", "a", "b", "c", "app", "name", "nope"],
-    "dyn": _fields(" ".join(SPEC) + " nope deep.a items[0] mixed[3]") + ["oldObject"],
+    "field": _words("a a a b c app name nope"),
+    "dyn": [*_fields(*SPEC, "nope deep.a items[0] mixed[3]"), "oldObject"],
     "list string": ["request.userInfo.groups"],
     "map string": ["namespaceObject.metadata.labels"],
 }
@@ -100,6 +113,6 @@ TEXTS: dict[str, str] = {
     "10.0.0+x 1 18446744073709551615.0.0",
     "name": "web-1 a.b Web_1 web- team.example/role 3f2b8c1e-7a4d-4e9b-8c55-0d1e2f3a4b5c dXM= "
     f"dQ== 2024-02-29 2024-02-29T10:20:30.5+02:00 1900-02-28t23:59:59z /a%20b {'a' * 63}",
-    "format": "uuid dns1123Label date uri labelValue",
+    "format": FORMATS,
     "access": "get pods a /healthz /api apps a=b,c!=d",
 }

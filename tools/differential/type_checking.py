@@ -17,7 +17,7 @@ _PATHS_FOR_EACH_KIND = 60
 def compare(server: ServerAnswers, api: Api, random: Random, count: int, tally: Tally) -> None:
     """Compares the warnings for `count` built-in kinds, or for all if there are fewer."""
     kinds = _built_in_kinds(api)
-    policies = []
+    policies: list[Json] = []
     for root, resource in random.sample(kinds, min(count, len(kinds))):
         group, _, version = root.partition("/")[2].rpartition("/")
         schemas = api.call("GET", f"/openapi/v3/{root}").require()["components"]["schemas"]

@@ -6,8 +6,8 @@ from harness import Json, cases
 from harness.cases import document
 
 RBAC = "rbac.authorization.k8s.io/v1"
-NAMESPACES = {"a": {"env": "prod", "tier": "web"}, "b": {"env": "dev"}, "c": {}}
-LABEL_SETS = [{}, {"env": "prod"}, {"env": "dev", "tier": "web"}, {"tier": "db"}]
+NAMESPACES: dict[str, Json] = {"a": {"env": "prod", "tier": "web"}, "b": {"env": "dev"}, "c": {}}
+LABEL_SETS: list[Json] = [{}, {"env": "prod"}, {"env": "dev", "tier": "web"}, {"tier": "db"}]
 USERS = [
     {"username": "jane", "groups": ["writers", "system:authenticated"]},
     {"username": "joe", "groups": ["writers", "dev", "system:authenticated"]},
