@@ -32,8 +32,8 @@ enum class Macro : uint8_t {
   kAll,
   kExists,
   kExistsOne,
-  kFilter,
-  kMap,  // Also transformList.
+  kFilter,  // Has a filter, and its variable as the body.
+  kMap,     // Also transformList.
   kTransformMap,
   kTransformMapEntry,
   kSortBy,
@@ -66,7 +66,7 @@ struct Expr {
 
   // The rest is set by the checker.
   const Type* type = nullptr;
-  Binding binding = Binding::kNone;
+  Binding binding = Binding::kUnresolved;
   // A variable's slot; a local's number, or that of a macro's first; a field's index, or -1.
   int slot = -1;
   const Function* function = nullptr;
@@ -89,6 +89,7 @@ struct Ast {
   std::string_view source = {};
   Expr* root = nullptr;
   uint32_t id_limit = 0;
+  uint32_t local_count = 0;  // Each variable of each macro has a number of its own.
   // The literal patterns that validation compiled, by the literal's id, for the planner.
   std::vector<std::pair<uint32_t, std::shared_ptr<const Regex>>> patterns = {};
 

@@ -13,6 +13,9 @@ uint64_t cost_size(Value value);
 // The cost of reading `size` characters: a tenth of it, rounded up.
 constexpr uint64_t scan_cost(uint64_t size) { return (size + 9) / 10; }
 
+// The cost of comparing two values: that of reading the smaller.
+uint64_t comparison_cost(Value a, Value b);
+
 // The cost of matching a text against a pattern, from their sizes.
 constexpr uint64_t match_cost(uint64_t text_size, uint64_t pattern_size) {
   return scan_cost(text_size + 1) * ((pattern_size + 3) / 4);

@@ -117,8 +117,7 @@ struct Library {
 };
 
 // The libraries of CEL itself, with the costs that the API server gives them.
-// The standard one is part of every environment.
-const Library& standard_library();
+// The standard one is not among them, being part of every environment.
 const Library& optional_library();
 const Library& strings_library_v0();
 const Library& strings_library_v2();

@@ -7,8 +7,8 @@
 namespace usher::cel {
 
 // Watches a program that was planned for tracing. Calls of enter() and leave() nest, so the
-// branches taken are those entered. What lies within a folded constant is not reported, nor what
-// follows a failed step of a path. An evaluation that is cancelled just stops reporting.
+// branches taken are those entered. What lies within a folded constant is not reported. An
+// evaluation that is cancelled just stops reporting.
 class Tracer {
  public:
   virtual ~Tracer() = default;

@@ -74,6 +74,8 @@ inline constexpr Type kBytes{TypeKind::kBytes, "bytes"};
 inline constexpr Type kDuration{TypeKind::kDuration, "google.protobuf.Duration"};
 inline constexpr Type kTimestamp{TypeKind::kTimestamp, "google.protobuf.Timestamp"};
 inline constexpr Type kType{TypeKind::kType, "type"};
+// What `optional_type` names. It has no parameter, so no expression has it as its type.
+inline constexpr Type kAnyOptional = opaque_type("optional_type");
 inline constexpr Type kErrorType{TypeKind::kError, "error"};
 
 inline constexpr Type kA{TypeKind::kParameter, "A", {}, nullptr, 0};

@@ -18,8 +18,8 @@ size_t index_slots(size_t entries) {
 
 // The slot that holds `key`, or the free one where it belongs.
 size_t probe(const Entry* entries, std::span<const uint32_t> index, Value key) {
-  size_t slot = hash_value(key) & (index.size() - 1);
-  while (index[slot] != 0 && !same_value(entries[index[slot] - 1].key, key)) {
+  size_t slot = hash_key(key) & (index.size() - 1);
+  while (index[slot] != 0 && !same_key(entries[index[slot] - 1].key, key)) {
     slot = (slot + 1) & (index.size() - 1);
   }
   return slot;
@@ -31,7 +31,7 @@ size_t find_linear(std::span<const Entry> entries, Value key) {
     const Key wanted(key.as_string());
     while (at < entries.size() && !wanted.matches(entries[at].key)) ++at;
   } else {
-    while (at < entries.size() && !same_value(entries[at].key, key)) ++at;
+    while (at < entries.size() && !same_key(entries[at].key, key)) ++at;
   }
   return at;
 }
@@ -154,6 +154,15 @@ size_t hash_value(Value value) {
     default:
       return mix_hash(hash, value.as_uint());
   }
+}
+
+bool same_key(Value a, Value b) {
+  if (!a.is_list() && !a.is_map()) return same_value(a, b);
+  return a.kind() == b.kind() && a.size() == b.size() && a.pointer<void>() == b.pointer<void>();
+}
+
+size_t hash_key(Value key) {
+  return key.is_list() || key.is_map() ? mix_hash(0, key.as_uint()) : hash_value(key);
 }
 
 Value deep_copy(Arena& arena, Value value) {

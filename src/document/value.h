@@ -228,6 +228,10 @@ bool same_value(Value a, Value b);
 // Equal for values that same_value() calls the same.
 size_t hash_value(Value value);
 
+// As maps tell their keys apart: like same_value(), but a list or map is only the same as itself.
+bool same_key(Value a, Value b);
+size_t hash_key(Value key);
+
 // A copy of JSON data that depends on nothing outside `arena`. Source lines are kept.
 Value deep_copy(Arena& arena, Value value);
 

@@ -1,0 +1,23 @@
+#include "cel/compile.h"
+
+#include "cel/check/checker.h"
+#include "cel/check/validator.h"
+#include "cel/issue_list.h"
+#include "cel/syntax/parser.h"
+
+namespace usher::cel {
+
+Compilation compile(std::string_view source, const Environment& environment) {
+  auto ast = std::make_shared<Ast>(Ast{environment});
+  ast->source = ast->arena.copy(source);
+  IssueList issues;
+  parse(*ast, issues);
+  if (!issues.empty()) return issues.report(Stage::kParse, source);
+  check(*ast, issues);
+  if (!issues.empty()) return issues.report(Stage::kCheck, source);
+  validate_literals(*ast, issues);
+  if (!issues.empty()) return issues.report(Stage::kValidate, source);
+  return {.ast = std::move(ast)};
+}
+
+}  // namespace usher::cel

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace usher::cel {
+
+// The seconds east of UTC, at that moment, of an offset such as "-03:30" or a zone of the system's
+// IANA database. A failure has the server's text.
+Result<int64_t> zone_offset(std::string_view zone, int64_t unix_seconds);
+
+}  // namespace usher::cel

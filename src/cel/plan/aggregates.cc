@@ -1,0 +1,91 @@
+#include "cel/plan/aggregates.h"
+
+#include "cel/quirks.h"
+#include "cel/render.h"
+#include "document/builder.h"
+
+namespace usher::cel {
+namespace {
+
+class AggregateNode final : public Node {
+ public:
+  AggregateNode(const Expr& expr, std::span<const Operand> parts) : expr_(expr), parts_(parts) {}
+
+  Value evaluate(Frame& frame) const override {
+    if (expr_.kind == ExprKind::kList) return charged(frame, build_list(frame), kListCreationCost);
+    const Value map = build_map(frame);
+    if (expr_.kind == ExprKind::kMap) return charged(frame, map, kMapCreationCost);
+    // The checker knows object types that nothing can build.
+    return charged(frame,
+                   map.is_error() ? map : error(frame.arena, "unknown type '{}'", expr_.name),
+                   kMessageCreationCost);
+  }
+
+ private:
+  static Value charged(Frame& frame, Value result, uint64_t cost) {
+    frame.charge(cost);
+    return result;
+  }
+
+  Value build_list(Frame& frame) const {
+    ListBuilder list(frame.arena, parts_.size());
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      const Value item = parts_[i](frame);
+      if (item.is_error()) return item;
+      if (!expr_[i].is_optional_entry) {
+        list.push_back(item);
+      } else if (!is_optional(item)) {
+        return error(frame.arena,
+                     "cannot initialize optional list element from non-optional value {}",
+                     to_go_text(item));
+      } else if (optional_content(item)) {
+        list.push_back(*optional_content(item));
+      }
+    }
+    return list.build();
+  }
+
+  Value build_map(Frame& frame) const {
+    ArenaVector<Entry> entries(frame.arena, parts_.size() / 2);
+    bool has_deletions = false;
+    for (size_t i = 0; i < parts_.size(); i += 2) {
+      const Value key = parts_[i](frame);
+      if (key.is_error()) return key;
+      Value value = parts_[i + 1](frame);
+      if (value.is_error()) return value;
+      if (expr_[i + 1].is_optional_entry) {
+        if (!is_optional(value)) {
+          return error(frame.arena,
+                       "cannot initialize optional entry '{}' from non-optional value {}",
+                       to_go_text(key), to_go_text(value));
+        }
+        has_deletions |= !optional_content(value);
+        value = optional_content(value) ? *optional_content(value) : kUnbound;
+      }
+      refuse_bytes_as_key(key);
+      entries.push_back({key, value});
+    }
+    const Value map = built_map(frame.arena, entries.span());
+    return has_deletions ? without_deletions(map, frame.arena) : map;
+  }
+
+  // An empty optional also takes away an earlier entry with its key.
+  static Value without_deletions(Value map, Arena& arena) {
+    ArenaVector<Entry> kept(arena, map.size());
+    for (const Entry& entry : map.entries()) {
+      if (!entry.value.is_error()) kept.push_back(entry);
+    }
+    return built_map(arena, kept.span());
+  }
+
+  const Expr& expr_;
+  std::span<const Operand> parts_;
+};
+
+}  // namespace
+
+Operand make_aggregate(Arena& arena, const Expr& expr, std::span<const Operand> parts) {
+  return make_node<AggregateNode>(arena, expr, arena.copy_array(parts));
+}
+
+}  // namespace usher::cel

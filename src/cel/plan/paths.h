@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "cel/plan/node.h"
+
+// A path is a root and then any number of selections and indexes, run as one node.
+namespace usher::cel {
+
+struct PathRoot {
+  const Expr* expr = nullptr;
+  // Either this is computed, or a slot is read.
+  Operand computed;
+  bool is_slot = false;
+  Frame::Bank bank = Frame::kVariables;
+  int slot = 0;
+  Operand initializer;  // Set for a local that is computed when first read.
+};
+
+struct PathSegment {
+  const Expr* expr;
+  Operand key;
+  Value missing;          // The error for a constant key that a map lacks.
+  int key_variable = -1;  // The slot of the variable that the key is read from.
+};
+
+// Where a path is only a branch of `?:` or an index, its root is free of cost.
+enum class PathUse : bool { kResolved, kEvaluated };
+
+Operand make_path(Arena& arena, const PathRoot& root, std::span<const PathSegment> steps,
+                  PathUse use, bool traced);
+
+bool is_valid_index(Value key);
+
+}  // namespace usher::cel

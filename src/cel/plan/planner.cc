@@ -1,0 +1,268 @@
+// Constants are folded exactly where the server folds them, since that decides cost and which
+// mistakes refuse a policy: lists and maps of constants, conversions of a constant, `in` over a
+// constant list, and constant patterns.
+
+#include "cel/plan/planner.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cel/cancel.h"
+#include "cel/plan/aggregates.h"
+#include "cel/plan/calls.h"
+#include "cel/plan/loops.h"
+#include "cel/plan/operators.h"
+#include "cel/plan/paths.h"
+#include "cel/program.h"
+#include "cel/regex.h"
+
+namespace usher::cel {
+namespace {
+
+constexpr std::string_view kConversionNames[] = {"bool", "bytes",  "double",    "duration", "dyn",
+                                                 "int",  "string", "timestamp", "type",     "uint"};
+constexpr size_t kLongestPrecomputedArgument = 256;
+
+struct PlanFailure {
+  std::string message;
+};
+
+bool is_path_step(const Expr& expr) {
+  return expr.kind == ExprKind::kSelect || expr.kind == ExprKind::kIndex ||
+         expr.kind == ExprKind::kHas;
+}
+
+bool is_slot_name(const Expr& expr) {
+  return expr.kind == ExprKind::kIdentifier && expr.binding != Binding::kConstant &&
+         expr.type->kind != TypeKind::kType;
+}
+
+// The slot of the variable that a path starts at, or -1.
+int variable_at_root(const Expr& expr) {
+  if (is_path_step(expr)) return variable_at_root(expr[0]);
+  return expr.binding == Binding::kVariable ? expr.slot : -1;
+}
+
+class Planner {
+ public:
+  explicit Planner(NodeTree& tree)
+      : tree_(tree), arena_(tree.arena), initializers_(tree.ast->local_count) {
+    tree.local_count = tree.ast->local_count;
+  }
+
+  Operand plan(const Expr& expr, PathUse use = PathUse::kEvaluated) {
+    if (is_path_step(expr) || is_slot_name(expr)) return plan_path(expr, use);
+    const Operand operand = plan_other(expr);
+    const Operand traced = tree_.traced ? make_traced(arena_, expr, operand) : operand;
+    return use == PathUse::kResolved ? resolved(expr, traced) : traced;
+  }
+
+ private:
+  Operand plan_other(const Expr& expr) {
+    switch (expr.kind) {
+      case ExprKind::kLiteral:
+        return Operand::of(expr.literal);
+      case ExprKind::kIdentifier:
+        return Operand::of(named_constant(expr));
+      case ExprKind::kAnd:
+      case ExprKind::kOr: {
+        std::vector<Operand> terms;
+        for (const Expr* side : expr.children) gather_terms(*side, expr.kind, terms);
+        return make_logic(arena_, terms, expr.kind == ExprKind::kOr);
+      }
+      case ExprKind::kConditional: {
+        const Operand condition = plan(expr[0]);
+        const Operand then = plan(expr[1], PathUse::kResolved);
+        return make_conditional(arena_, condition, then, plan(expr[2], PathUse::kResolved));
+      }
+      case ExprKind::kCall:
+        return plan_call(expr, plan_children(expr));
+      case ExprKind::kMacro:
+        return plan_macro(expr);
+      default:
+        return plan_aggregate(expr, plan_children(expr));
+    }
+  }
+
+  std::vector<Operand> plan_children(const Expr& expr) {
+    std::vector<Operand> operands;
+    operands.reserve(expr.children.size());
+    for (const Expr* child : expr.children) operands.push_back(plan(*child));
+    return operands;
+  }
+
+  void gather_terms(const Expr& expr, ExprKind kind, std::vector<Operand>& terms) {
+    if (expr.kind != kind || tree_.traced) return terms.push_back(plan(expr));
+    for (const Expr* side : expr.children) gather_terms(*side, kind, terms);
+  }
+
+  // The server looks up any name whose type is a type as one, loop variables too.
+  Value named_constant(const Expr& expr) const {
+    if (expr.type->kind != TypeKind::kType) return expr.literal;
+    const Type* type = tree_.ast->environment.find_type(expr.name);
+    if (!type || type->kind == TypeKind::kObject) {
+      throw PlanFailure{fmt::format("reference to undefined type: {}", expr.name)};
+    }
+    return type_value(*type);
+  }
+
+  // A branch or index passes through a path with no steps, which changes only optionals.
+  Operand resolved(const Expr& expr, Operand operand) {
+    const TypeKind kind = expr.type->kind;
+    if (operand.is_constant || (kind != TypeKind::kOptional && kind != TypeKind::kDyn)) {
+      return operand;
+    }
+    return make_path(arena_, {.expr = &expr, .computed = operand}, {}, PathUse::kResolved, false);
+  }
+
+  Operand plan_path(const Expr& expr, PathUse use) {
+    std::vector<PathSegment> steps;
+    const Expr* base = &expr;
+    for (; is_path_step(*base); base = &(*base)[0]) steps.push_back({base});
+    std::ranges::reverse(steps);
+    const PathRoot root = is_slot_name(*base) ? slot_root(*base, base->binding, base->slot)
+                                              : PathRoot{.expr = base, .computed = plan(*base)};
+    for (PathSegment& step : steps) plan_key(step);
+    return make_path(arena_, root, steps, use, tree_.traced);
+  }
+
+  PathRoot slot_root(const Expr& expr, Binding binding, int slot) {
+    if (binding == Binding::kLocal)
+      return {&expr, {}, true, Frame::kLocals, slot, initializers_[slot]};
+    tree_.slots_read |= uint64_t{1} << slot;
+    return {&expr, {}, true, Frame::kVariables, slot};
+  }
+
+  void plan_key(PathSegment& step) {
+    const Expr& expr = *step.expr;
+    const bool is_index = expr.kind == ExprKind::kIndex;
+    step.key = is_index ? plan(expr[1], PathUse::kResolved) : Operand::of(Value::string(expr.name));
+    if (is_index) step.key_variable = variable_at_root(expr[1]);
+    if (!step.key.is_constant) return;
+    const Value key = step.key.constant;
+    if (!is_valid_index(key)) {
+      throw PlanFailure{fmt::format("invalid qualifier type: {}", go_type_of(key))};
+    }
+    if (key.is_string()) step.missing = error(arena_, "no such key: {}", key.as_string());
+  }
+
+  Outcome run_now(Operand operand) {
+    Frame frame{{}, nullptr, arena_, kDefaultCostLimit};
+    const Value value = operand(frame);
+    return {value, frame.cost};
+  }
+
+  Operand plan_aggregate(const Expr& expr, std::span<const Operand> parts) {
+    const Operand built = make_aggregate(arena_, expr, parts);
+    const bool folds = expr.kind != ExprKind::kMessage &&
+                       std::ranges::all_of(parts, &Operand::is_constant) &&
+                       std::ranges::none_of(expr.children, &Expr::is_optional_entry);
+    return folds ? Operand::of(run_now(built).value) : built;
+  }
+
+  Operand plan_call(const Expr& expr, std::span<const Operand> args) {
+    const std::string_view name = expr.name;
+    if (name == "_==_" || name == "_!=_") {
+      return make_equality(arena_, args[0], args[1], name == "_!=_");
+    }
+    if (name == "!_") return make_not(arena_, args[0]);
+    if (name == "or" || name == "orValue") {
+      return make_optional_or(arena_, args[0], args[1], name == "orValue");
+    }
+    if (name == "@in" && expr.overload && args[1].is_constant && args[1].constant.is_list()) {
+      if (args[1].constant.size() == 0) return Operand::of(Value::boolean(false));
+      if (can_be_set(args[1].constant))
+        return make_set_membership(arena_, args[0], args[1].constant);
+    }
+    const Operand call = make_call(arena_, callee_of(expr, args), args);
+    return args.size() == 1 && args[0].is_constant ? fold_call(name, args[0].constant, call) : call;
+  }
+
+  Operand fold_call(std::string_view name, Value argument, Operand call) {
+    if (contains(kConversionNames, name)) {
+      const Value value = run_now(call).value;
+      if (value.is_error()) throw PlanFailure{std::string(error_text(value))};
+      return Operand::of(value);
+    }
+    // Such as quantity('1Gi'), which the server computes each time.
+    if (tree_.traced || !argument.is_string() || argument.size() > kLongestPrecomputedArgument) {
+      return call;
+    }
+    const Outcome outcome = run_now(call);
+    return make_precomputed(arena_, outcome.value, outcome.cost);
+  }
+
+  Callee callee_of(const Expr& expr, std::span<const Operand> args) {
+    Callee callee{expr.function, expr.overload};
+    if (!expr.function->rule.with_constant_pattern) return callee;
+    if (args[1].is_constant && args[1].constant.is_string()) {
+      callee.regex = constant_pattern(expr[1], args[1].constant.as_string());
+    } else {
+      if (!tree_.regexes) tree_.regexes = std::make_unique<RegexCache>();
+      callee.regexes = tree_.regexes.get();
+    }
+    return callee;
+  }
+
+  const Regex* constant_pattern(const Expr& expr, std::string_view pattern) {
+    for (const auto& [id, regex] : tree_.ast->patterns) {
+      if (id == expr.id) return regex.get();
+    }
+    Result<std::shared_ptr<const Regex>> regex = Regex::compile(pattern);
+    if (!regex) throw PlanFailure{regex.error().message};
+    return tree_.patterns.emplace_back(*std::move(regex)).get();
+  }
+
+  Operand plan_macro(const Expr& macro) {
+    if (macro.macro == Macro::kOptMap || macro.macro == Macro::kOptFlatMap) {
+      return plan_optional_map(macro);
+    }
+    const std::vector<Operand> parts = plan_children(macro);
+    if (macro.macro == Macro::kSortBy) return plan_sort_by(macro, parts[0], parts[1]);
+    return make_loop(arena_, macro, parts[0],
+                     parts.size() == 3 ? std::optional(parts[1]) : std::nullopt, parts.back());
+  }
+
+  Operand plan_sort_by(const Expr& macro, Operand list, Operand key) {
+    const int local = static_cast<int>(tree_.local_count++);
+    const PathRoot root{&macro, {}, true, Frame::kLocals, local, list};
+    const Operand input = make_path(arena_, root, {}, PathUse::kEvaluated, false);
+    const Operand args[] = {input, make_loop(arena_, macro, input, std::nullopt, key)};
+    return make_lazy_binding(arena_, local,
+                             make_call(arena_, {macro.function, macro.overload}, args));
+  }
+
+  // As in the expansion, the receiver is evaluated again when the variable is first read.
+  Operand plan_optional_map(const Expr& macro) {
+    const Operand optional[] = {plan(macro[0])};
+    initializers_[macro.slot] = call_named("value", optional);
+    Operand mapped = make_lazy_binding(arena_, macro.slot, plan(macro[1]));
+    if (macro.macro == Macro::kOptMap) mapped = call_named("optional.of", {&mapped, 1});
+    return make_conditional(arena_, call_named("hasValue", optional), resolved(macro, mapped),
+                            call_named("optional.none", {}));
+  }
+
+  Operand call_named(std::string_view name, std::span<const Operand> args) {
+    const Function* function = tree_.ast->environment.find_function(name);
+    return make_call(arena_, {function, function->overloads[0]}, args);
+  }
+
+  NodeTree& tree_;
+  Arena& arena_;
+  std::vector<Operand> initializers_;  // By local.
+};
+
+}  // namespace
+
+Result<> plan_tree(NodeTree& tree) {
+  try {
+    tree.root = Planner(tree).plan(*tree.ast->root);
+    return {};
+  } catch (const PlanFailure& problem) {
+    return Diagnostic{problem.message};
+  } catch (const Cancelled& problem) {
+    return Diagnostic{problem.what()};
+  }
+}
+
+}  // namespace usher::cel

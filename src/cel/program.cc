@@ -1,0 +1,72 @@
+#include "cel/program.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "cel/cancel.h"
+#include "cel/plan/planner.h"
+
+namespace usher::cel {
+namespace {
+
+constexpr size_t kLocalsOnStack = 8;
+// No single charge comes near this, so sums cannot wrap.
+constexpr uint64_t kHighestCostLimit = uint64_t{1} << 60;
+
+const Value* with_unbound_slots(std::span<const Value> variables, size_t needed, Arena& arena) {
+  auto* padded = arena.allocate_array<Value>(needed);
+  std::fill(std::ranges::copy(variables, padded).out, padded + needed, kUnbound);
+  return padded;
+}
+
+}  // namespace
+
+void Frame::exceed(uint64_t final_cost) {
+  cost = final_cost;
+  throw Cancelled("operation cancelled: actual cost limit exceeded");
+}
+
+struct Program::Plan : NodeTree {};
+
+Result<Program> Program::plan(std::shared_ptr<const Ast> ast, Tracing tracing) {
+  auto plan = std::make_shared<Plan>();
+  plan->ast = std::move(ast);
+  plan->traced = tracing == Tracing::kOn;
+  if (const Result<> planned = plan_tree(*plan); !planned) return planned.error();
+  return Program(std::move(plan));
+}
+
+Outcome Program::evaluate(const Evaluation& evaluation) const {
+  const Plan& plan = *plan_;
+  Arena& arena = evaluation.arena;
+  // Left uninitialised: a macro sets its locals before they are read.
+  alignas(Value) char stack_locals[kLocalsOnStack * sizeof(Value)];
+  Frame frame{{evaluation.variables.data()},
+              reinterpret_cast<Value*>(stack_locals),
+              arena,
+              std::min(evaluation.cost_limit, kHighestCostLimit),
+              plan.traced ? evaluation.tracer : nullptr};
+  try {
+    const size_t slots = std::bit_width(plan.slots_read);
+    if (slots > evaluation.variables.size()) {
+      frame.banks[Frame::kVariables] = with_unbound_slots(evaluation.variables, slots, arena);
+    }
+    if (plan.local_count > kLocalsOnStack) {
+      frame.locals = arena.allocate_array<Value>(plan.local_count);
+    }
+    frame.banks[Frame::kLocals] = frame.locals;
+    const Value value = plan.root(frame);
+    return {value, frame.cost};
+  } catch (const Cancelled& cancelled) {
+    return {error(cancelled.what()), frame.cost, true};
+  } catch (const ArenaExhausted&) {
+    return {error("operation cancelled: usher's memory limit for an evaluation exceeded"),
+            frame.cost, true};
+  }
+}
+
+const Ast& Program::ast() const { return *plan_->ast; }
+
+uint64_t Program::slots_read() const { return plan_->slots_read; }
+
+}  // namespace usher::cel

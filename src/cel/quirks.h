@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string_view>
+
+#include "cel/value.h"
+
+// Behaviour that comes from how cel-go holds its values.
+namespace usher::cel {
+
+// The error of an operator whose first operand lacks it: `detailed`, or a bare "no such overload"
+// for the types that take calls by name.
+inline Value lacks_operator(Value operand, std::string_view detailed) {
+  const ValueKind kind = operand.kind();
+  const bool is_receiver =
+      kind == ValueKind::kString || kind == ValueKind::kDuration || kind == ValueKind::kTimestamp;
+  return is_receiver ? kNoSuchOverload : error(detailed);
+}
+
+// What is left of a value that is turned into Go's own and back: a type becomes its name, and an
+// optional its content.
+inline Value through_go(Value value) {
+  while (is_optional(value)) value = optional_content(value) ? *optional_content(value) : Value();
+  return value.kind() == ValueKind::kType ? Value::string(value.pointer<Type>()->name) : value;
+}
+
+// The server panics, and so cancels the evaluation, when bytes are used as a key of a map that CEL
+// built. Maps from JSON just do not have the key.
+void refuse_bytes_as_key(Value key);
+Value built_map(Arena& arena, std::span<const Entry> entries);
+inline bool is_built_map(Value map) { return map.tag() != 0; }
+
+// The first hit of `find` among the keys that stand for `key`: itself, then the same whole number
+// as an int and as a uint. Integers do not stand for doubles.
+template <typename Find>
+auto find_equivalent_key(Value key, Find find) -> decltype(find(key)) {
+  if (auto found = find(key)) return found;
+  if (key.is_double()) {
+    const double number = key.as_double();
+    if (!(number > -0x1p63 && number < 0x1p64) || number != __builtin_trunc(number)) return {};
+    if (number >= 0x1p63) return find(Value::unsigned_integer(static_cast<uint64_t>(number)));
+    return find_equivalent_key(Value::integer(static_cast<int64_t>(number)), find);
+  }
+  if (key.is_int() && key.as_int() >= 0) return find(Value::unsigned_integer(key.as_uint()));
+  if (key.kind() == ValueKind::kUint && key.as_int() >= 0)
+    return find(Value::integer(key.as_int()));
+  return {};
+}
+
+}  // namespace usher::cel

@@ -1,0 +1,130 @@
+#include "cel/regex.h"
+
+#include <re2/re2.h>
+
+#include "base/utf8.h"
+#include "cel/regex_dialect.h"
+
+namespace usher::cel {
+namespace {
+
+// Go allows programs of 128 MB. RE2 also fills its allowance with states while it matches, so only
+// a pattern that needs this much gets it.
+constexpr int64_t kLargePatternMemory = 192 << 20;
+
+std::unique_ptr<RE2> compile_re2(const std::string& pattern) {
+  RE2::Options options;
+  options.set_log_errors(false);
+  options.set_never_capture(true);
+  auto compiled = std::make_unique<RE2>(pattern, options);
+  if (compiled->error_code() != RE2::ErrorPatternTooLarge) return compiled;
+  options.set_max_mem(kLargePatternMemory);
+  return std::make_unique<RE2>(pattern, options);
+}
+
+// Repeated zero times, a class is parsed but not compiled.
+bool is_known_to_re2(std::string_view members) {
+  return compile_re2(fmt::format("[{}]{{0}}", members))->ok();
+}
+
+Diagnostic pattern_error(std::string_view problem, std::string_view culprit) {
+  return failure("error parsing regexp: {}: `{}`", problem, culprit);
+}
+
+Diagnostic go_pattern_error(const RE2& failed, std::string_view pattern,
+                            const TranslatedPattern& translated) {
+  const std::string& culprit = failed.error_arg();
+  switch (failed.error_code()) {
+    case RE2::ErrorBadEscape:
+      return pattern_error("invalid escape sequence", culprit);
+    case RE2::ErrorBadCharClass:
+    case RE2::ErrorBadCharRange:
+      return pattern_error("invalid character class range", culprit);
+    case RE2::ErrorMissingBracket:
+      return pattern_error("missing closing ]", translated.last_class);
+    case RE2::ErrorMissingParen:
+      return pattern_error("missing closing )", pattern);
+    case RE2::ErrorUnexpectedParen:
+      return pattern_error("unexpected )", pattern);
+    case RE2::ErrorTrailingBackslash:
+      return pattern_error("trailing backslash at end of expression", "");
+    case RE2::ErrorRepeatArgument:
+      return pattern_error("missing argument to repetition operator", culprit);
+    case RE2::ErrorRepeatSize:
+      return pattern_error("invalid repeat count", culprit);
+    case RE2::ErrorRepeatOp:
+      return pattern_error("invalid nested repetition operator", culprit);
+    case RE2::ErrorBadPerlOp:
+      return pattern_error("invalid or unsupported Perl syntax", culprit);
+    case RE2::ErrorBadNamedCapture:
+      return pattern_error("invalid named capture", culprit);
+    default:
+      return pattern_error("expression too large", pattern);
+  }
+}
+
+bool is_inside_code_point(std::string_view text, size_t at) {
+  for (size_t back = 1; back <= 3 && back <= at && at < text.size(); ++back) {
+    if (utf8::first(text.substr(at - back)).size > back) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const Regex>> Regex::compile(std::string_view pattern) {
+  const TranslatedPattern translated = translate_go_pattern(pattern, is_known_to_re2);
+  std::unique_ptr<RE2> compiled = compile_re2(translated.text);
+  const RE2::ErrorCode code = compiled->error_code();
+  // What precedes the translator's problem may be unfinished, but a mistake in it comes first.
+  if (!translated.problem.empty() && (code == RE2::NoError || code == RE2::ErrorMissingParen ||
+                                      code == RE2::ErrorMissingBracket)) {
+    return pattern_error(translated.problem, translated.culprit);
+  }
+  if (code != RE2::NoError) return go_pattern_error(*compiled, pattern, translated);
+  return std::make_shared<const Regex>(std::move(compiled));
+}
+
+Regex::Regex(std::unique_ptr<RE2> compiled) : compiled_(std::move(compiled)) {}
+
+Regex::~Regex() = default;
+
+bool Regex::matches(std::string_view text) const {
+  if (utf8::is_ascii(text)) {
+    return compiled_->Match(text, 0, text.size(), RE2::UNANCHORED, nullptr, 0);
+  }
+  // To Go each invalid byte is U+FFFD.
+  if (!utf8::is_valid(text)) return find(utf8::replace_invalid(text)).has_value();
+  return find(text).has_value();
+}
+
+std::optional<std::string_view> Regex::find(std::string_view text) const {
+  return find_from(text, 0);
+}
+
+// RE2 searches by bytes, and would find \B within a code point.
+std::optional<std::string_view> Regex::find_from(std::string_view text, size_t start) const {
+  re2::StringPiece match;
+  while (compiled_->Match(text, start, text.size(), RE2::UNANCHORED, &match, 1)) {
+    const size_t at = match.data() - text.data();
+    if (!match.empty() || !is_inside_code_point(text, at)) return text.substr(at, match.size());
+    start = at + 1;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string_view> Regex::find_all(std::string_view text, int64_t limit) const {
+  std::vector<std::string_view> found;
+  size_t previous_end = std::string_view::npos;
+  for (size_t at = 0; at <= text.size() && static_cast<int64_t>(found.size()) != limit;) {
+    const std::optional<std::string_view> match = find_from(text, at);
+    if (!match) break;
+    const size_t end = match->data() - text.data() + match->size();
+    if (!match->empty() || end != previous_end) found.push_back(*match);
+    previous_end = at = end;
+    if (match->empty()) at += end < text.size() ? utf8::first(text.substr(end)).size : 1;
+  }
+  return found;
+}
+
+}  // namespace usher::cel
