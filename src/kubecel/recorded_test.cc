@@ -60,11 +60,11 @@ std::vector<std::string> recorded_files() {
   return names;
 }
 
-// The words of a syntax error are usher's own.
+// The words of a syntax error are usher's own, but not its place.
 std::string without_syntax_details(std::string answer) {
   const size_t syntax = answer.find(": Syntax error");
   if (syntax == std::string::npos) return answer;
-  return answer.substr(0, answer.rfind("ERROR: <input>:", syntax)) + "Syntax error";
+  return answer.substr(0, syntax) + ": Syntax error";
 }
 
 std::string recorded_answer(Value answer) {

@@ -85,7 +85,13 @@ const Type* Checker::resolve_name(Expr& expr, std::string_view name) {
     expr.literal = type_value(*type);
     return &types_.make(type_type(*type));
   }
-  constexpr std::string_view kProtobufNull = "google.protobuf.NullValue.NULL_VALUE";
+  // The server's checker knows these two names, but its planner does not.
+for (const auto& [alias, type] : {std::pair("duration", &kDuration), {"timestamp", &kTimestamp}}) {
+if (name != alias) continue;
+become(alias, Binding::kConstant, -1);
+return &types_.make(type_type(*type));
+}
+constexpr std::string_view kProtobufNull = "google.protobuf.NullValue.NULL_VALUE";
   if (name != kProtobufNull) return nullptr;
   become(kProtobufNull, Binding::kConstant, -1);
   expr.literal = Value::integer(0);

@@ -54,7 +54,7 @@ std::string scientific_number(double number, int64_t precision) {
   if (std::isfinite(number)) {
     const std::string plain_form = fmt::format("{:.6e}", number == 0 ? 0.0 : number);
     const size_t mark = plain_form.find('e');
-    out = plain_form.substr(0, mark) + "\u202f×\u202f10" + (plain_form[mark + 1] == '-' ? "⁻" : "");
+    out = plain_form.substr(0, mark) + "×10" + (plain_form[mark + 1] == '-' ? "⁻" : "");
     for (const char digit : plain_form.substr(mark + 2)) out += kRaised[digit - '0'];
   }
   const size_t width = static_cast<uint16_t>(precision);
