@@ -17,6 +17,7 @@ constexpr size_t kLargestPgpContent = size_t{1} << 20;
 
 struct Rnp {
   SharedLibrary library{"librnp.so.0"};
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define USHER_RNP(name) \
   decltype(rnp_##name)* name = library.find<decltype(rnp_##name)>("rnp_" #name)
   USHER_RNP(buffer_destroy);
@@ -48,6 +49,7 @@ struct Rnp {
   USHER_RNP(output_memory_get_buf);
   USHER_RNP(output_to_memory);
 #undef USHER_RNP
+  // NOLINTEND(bugprone-macro-parentheses)
 };
 
 const Rnp& rnp() {

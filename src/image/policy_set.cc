@@ -4,71 +4,12 @@
 #include <optional>
 
 #include "base/go_format.h"
-#include "image/advice.h"
-#include "image/document_kind.h"
 #include "image/occurrence.h"
 #include "image/policy_set_data.h"
+#include "image/resource.h"
 
 namespace usher::image {
 namespace {
-
-constexpr std::string_view kPlatformPolicyRefusal =
-    "check-based platform policies (gkePolicy) are not supported; usher reads the project policy "
-    "that `gcloud container binauthz policy export` prints";
-
-// A policy, an attestor, or all the occurrences of a document, copied.
-struct Resource {
-  DocumentKind kind;
-  Value value;
-  std::string file;
-  int line;
-  bool is_linted;
-  Findings findings;  // Those made before it was read.
-
-  std::string name() const { return std::string(value["name"].text()); }
-  std::string place() const { return fmt::format("{}:{}", file, line); }
-};
-
-using AttestorIndex = StringMap<const Resource*>;
-
-Policy read_any_policy(const Resource& resource, Findings& findings) {
-  const Node root(resource.value, resource.line, findings);
-  if (resource.kind == DocumentKind::kPlatformPolicy) {
-    root.fail(kPlatformPolicyRefusal);
-    return {};
-  }
-  Policy policy = read_policy(root);
-  policy.file = resource.file;
-  return policy;
-}
-
-void check_attestors_exist(const Policy& policy, const AttestorIndex& attestors,
-                           Findings& findings) {
-  for (const auto& [name, line] : policy.attestor_names()) {
-    if (attestors.contains(name)) continue;
-    findings.errors.push_back(
-        {.message = fmt::format("unknown attestor {}; give its file with -p, as `gcloud container "
-                                "binauthz attestors describe` prints it",
-                                name),
-         .line = line});
-  }
-}
-
-// A bad occurrence spoils no other, so it draws advice and not an error.
-std::vector<Attestation> read_occurrences(const Resource& resource, Findings& findings) {
-  std::vector<Attestation> attestations;
-  const Node root(resource.value, resource.line, findings);
-  for (const Node& item : resource.value.is_list() ? root.items() : std::vector{root}) {
-    Result<std::optional<Attestation>> read = read_occurrence(item.value());
-    if (!read) {
-      item.advise("unreadable-attestation", read.error().message + "; it is ignored");
-    } else if (read->has_value()) {
-      attestations.push_back(**std::move(read));
-      attestations.back().origin = fmt::format("{}:{}", resource.file, item.line());
-    }
-  }
-  return attestations;
-}
 
 void index_attestation(Attestation attestation, PolicySet& set) {
   const Reference resource = *parse_resource_uri(attestation.resource_uri);
@@ -241,36 +182,9 @@ PolicySetBuilder::Built PolicySetBuilder::build() const {
 std::vector<LintResult> PolicySetBuilder::lint() const {
   std::vector<Diagnostic> conflicts;
   const AttestorIndex attestors = contents_->index_attestors(conflicts);
-  const auto place_and_text = [](const auto& item) { return std::tie(item.line, item.message); };
   std::vector<LintResult> results;
   for (const Resource& resource : contents_->resources) {
-    if (!resource.is_linted) continue;
-    LintResult result{.file = resource.file, .line = resource.line, .name = resource.name()};
-    Findings findings = resource.findings;
-    if (resource.kind == DocumentKind::kOccurrences) {
-      result.kind = "Attestations";
-      read_occurrences(resource, findings);
-    } else if (resource.kind == DocumentKind::kAttestor) {
-      result.kind = "Attestor";
-      read_attestor(Node(resource.value, resource.line, findings));
-      std::ranges::copy_if(conflicts, std::back_inserter(findings.errors), [&](const auto& error) {
-        return error.file == resource.file && error.line == resource.line;
-      });
-    } else {
-      result.kind = "BinaryAuthorizationPolicy";
-      const Policy policy = read_any_policy(resource, findings);
-      result.advice = advise_on_patterns(policy.allowlist);
-      // A policy may be linted by itself; once attestors are given, they must be the right ones.
-      if (!attestors.empty()) check_attestors_exist(policy, attestors, findings);
-    }
-    result.advice.insert(result.advice.end(), findings.advice.begin(), findings.advice.end());
-    std::ranges::sort(result.advice, {}, place_and_text);
-    std::ranges::sort(findings.errors, {}, place_and_text);
-    for (const Diagnostic& error : findings.errors) {
-      result.message += (result.valid ? "" : "; ") + error.message;
-      if (std::exchange(result.valid, false)) result.message_line = error.line;
-    }
-    results.push_back(std::move(result));
+    if (resource.is_linted) results.push_back(lint_resource(resource, attestors, conflicts));
   }
   return results;
 }

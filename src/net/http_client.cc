@@ -17,6 +17,7 @@ constexpr long kConnectMilliseconds = 30'000;
 
 struct Curl {
   SharedLibrary library{"libcurl.so.4"};
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define USHER_CURL(name) \
   decltype(curl_##name)* name = library.find<decltype(curl_##name)>("curl_" #name)
   USHER_CURL(easy_cleanup);
@@ -29,6 +30,7 @@ struct Curl {
   USHER_CURL(slist_append);
   USHER_CURL(slist_free_all);
 #undef USHER_CURL
+  // NOLINTEND(bugprone-macro-parentheses)
   bool is_ready = library.status() && global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
 };
 

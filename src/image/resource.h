@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "image/document_kind.h"
+#include "image/policy.h"
+#include "usher/attestations.h"
+
+// What building a policy set and linting share.
+namespace usher::image {
+
+inline constexpr std::string_view kPlatformPolicyRefusal =
+    "check-based platform policies (gkePolicy) are not supported; usher reads the project policy "
+    "that `gcloud container binauthz policy export` prints";
+
+// A policy, an attestor, or all the occurrences of a document, copied.
+struct Resource {
+  DocumentKind kind;
+  Value value;
+  std::string file;
+  int line;
+  bool is_linted;
+  Findings findings;  // Those made before it was read.
+
+  std::string name() const { return std::string(value["name"].text()); }
+  std::string place() const { return fmt::format("{}:{}", file, line); }
+};
+
+using AttestorIndex = StringMap<const Resource*>;
+
+Policy read_any_policy(const Resource& resource, Findings& findings);
+
+void check_attestors_exist(const Policy& policy, const AttestorIndex& attestors,
+                           Findings& findings);
+
+// A bad occurrence spoils no other, so it draws advice and not an error.
+std::vector<Attestation> read_occurrences(const Resource& resource, Findings& findings);
+
+// `conflicts` are the errors of attestors that share a name.
+LintResult lint_resource(const Resource& resource, const AttestorIndex& attestors,
+                         std::span<const Diagnostic> conflicts);
+
+}  // namespace usher::image
