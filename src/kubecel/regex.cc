@@ -1,30 +1,23 @@
 #include "cel/regex.h"
 
 #include "cel/cost.h"
+#include "cel/quirks.h"
 #include "document/builder.h"
 #include "kubecel/libraries.h"
 
 namespace usher::kubecel {
 namespace {
 
-// With a constant pattern the server checks no types. It takes each argument's Go value, which for
-// an optional is its content and for a type is its name.
-Value as_go_sees_it(Value value) {
-  while (cel::is_optional(value) && cel::optional_content(value)) {
-    value = *cel::optional_content(value);
-  }
-  return value.kind() == ValueKind::kType ? Value::string(value.pointer<cel::Type>()->name) : value;
-}
-
+// With a constant pattern the server checks no types, but takes each argument's Go value.
 Value find_first(const cel::Call& call) {
-  const Value text = as_go_sees_it(call[0]);
+  const Value text = cel::through_go(call[0]);
   if (!text.is_string()) return cel::kNoSuchOverload;
   return Value::string(call.regex->find(text.as_string()).value_or(""));
 }
 
 Value find_every(const cel::Call& call) {
-  const Value text = as_go_sees_it(call[0]);
-  const Value limit = call.args.size() > 2 ? as_go_sees_it(call[2]) : Value::integer(-1);
+  const Value text = cel::through_go(call[0]);
+  const Value limit = call.args.size() > 2 ? cel::through_go(call[2]) : Value::integer(-1);
   if (!text.is_string() || !limit.is_int()) return cel::kNoSuchOverload;
   const std::vector<std::string_view> found =
       call.regex->find_all(text.as_string(), limit.as_int());

@@ -10,7 +10,7 @@ from harness.usher_answers import UsherAnswers
 
 from differential import Tally
 from differential.grammar import ANY_TYPE, RULES, SHOW, STORED_RULES
-from differential.leaves import FIELDS, LEAVES, SPEC, TEXTS
+from differential.leaves import FIELDS, LEAVES, LITERALS, SPEC, TEXTS
 
 NUMBERS = ["int", "uint", "double"]
 ORDERED = [*NUMBERS, "int", "string", "string", "bytes", "bool", "duration", "timestamp"]
@@ -18,8 +18,9 @@ OTHERS = ["quantity", "url", "ip", "cidr", "semver", "format", "decision", "type
 LIBRARY_RESULTS = ["optional list string", "map list string", "optional format", "list string"]
 
 _HOLE = re.compile(r"<([\w' ]+)(?:\|([\w=,]+))?>")
-_MISSPELLINGS = [*"0019af.:/%-+[]@#?*\\({ eiKTZ_é", "::", "%2", ""]
+_MISSPELLINGS = [*"0019af.:/%-+[]@#?*\\(){}|^$, eiKTZ_é", "::", "%2", ""]
 _STRAY_TOKENS = [*"()[]{},.?:!-'\"", "in", "==", "&&", "0x", "1.", " ", "\n", "//", "has", "\\"]
+_LITERAL_PIECES = [*"0178aeuUxXbrR.-+'\"\\\n_é", ""]
 
 Scope = dict[str, str]
 
@@ -29,11 +30,12 @@ class ExpressionGenerator:
 
     def __init__(self, random: Random, stored: bool = False) -> None:
         self._random, self._stored = random, stored
-        self._slip_rate = 0.0
+        self._slip_rate = self._misspelling_rate = 0.0
 
     def condition(self) -> str:
         """A bool, which often fails with an error that shows some value."""
         self._slip_rate = self._random.choice([0, 0, 0, 0.04, 0.12])
+        self._misspelling_rate = self._random.choice([0, 0.1, 0.3, 0.8])
         depth = self._random.choice([1, 1, 2, 2, 3, 4])
         if self._chance(0.3):
             text = self._make("bool", depth, {})
@@ -63,6 +65,8 @@ class ExpressionGenerator:
     def _make(self, wanted: str, depth: int, scope: Scope) -> str:
         if wanted.startswith("'"):
             return self._text(wanted.strip("'"), depth, scope)
+        if wanted == "literal":
+            return self._misspell(self._random.choice(LITERALS.split()), _LITERAL_PIECES)
         if wanted == "index" and self._chance(0.15):
             wanted = "int"
         names = [name for name, kind in scope.items() if kind == wanted]
@@ -113,14 +117,14 @@ class ExpressionGenerator:
         if self._chance(0.04):
             return self._make("string", depth, scope)
         text = self._random.choice(TEXTS[kind].split())
-        if self._chance(0.25):
+        if self._chance(self._misspelling_rate):
             text = self._misspell(text, _MISSPELLINGS)
         literal = json.dumps(text, ensure_ascii=False)
         # The server checks and folds literals, so a computed text takes another way.
         return f"('' + {literal})" if self._chance(0.2) else literal
 
     def _misspell(self, text: str, pieces: list[str]) -> str:
-        for _ in range(self._random.choice([1, 1, 2])):
+        for _ in range(self._random.choice([1, 1, 2, 3])):
             at = self._random.randint(0, len(text))
             text = text[:at] + self._random.choice(pieces) + text[at + self._random.randint(0, 1) :]
         return text

@@ -22,6 +22,9 @@ ANY_TYPE = [
     "<optional T>.value()",
     "<optional T>.orValue(<T>)",
     "dyn(<T>)",
+    "[<T>].map(x, <T|x=T>)[0]",
+    "{'a': {'b': <T>}}.a[<string>]",
+    "(<bool> ? <map T> : <map T>).<field>",
 ]
 
 RULES: dict[str, list[str]] = {
@@ -43,6 +46,9 @@ RULES: dict[str, list[str]] = {
         "has(<map U>.<field>)",
         "has(<dyn>.<field>)",
         "has(<dyn>.?<field>.<field>)",
+        "has((<bool> ? <dyn> : <dyn>).<field>)",
+        "(<dyn> in <dyn>)",
+        *_each("<dyn>.@(k, x, <bool|k=dyn,x=dyn>)", "all exists"),
         "bool(<'number'>)",
         *_each("<list U>.@(x, <bool|x=U>)", "all exists exists_one all exists"),
         *_each("<list U>.@(i, x, <bool|i=int,x=U>)", "all exists existsOne"),
@@ -140,6 +146,10 @@ RULES: dict[str, list[str]] = {
     "type": ["type(<U>)", "type(<dyn>)"],
     "dyn": [
         "dyn(<U>)",
+        "dyn(<literal>)",
+        "dyn(<literal>)",
+        "<dyn>.map(x, <dyn|x=dyn>)",
+        "<dyn>[?<dyn>].orValue(<dyn>)",
         "<dyn>.<field>",
         *_each("<dyn>[<@>]", "index string dyn"),
         *_each("(<dyn> @ <dyn>)", "+ + - * / %"),

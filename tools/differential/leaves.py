@@ -116,3 +116,9 @@ TEXTS: dict[str, str] = {
     "format": FORMATS,
     "access": "get pods a /healthz /api apps a=b,c!=d",
 }
+
+# The generator always misspells these.
+LITERALS = (
+    r"12 0x1F 7u -0x8000000000000000 1.5e-3 .5 1e10 'a\n' '\x41\101' '\u00e9' '\U0001F422' "
+    r"b'\xff\377é' r'\d' br'\x' '''a'b''' '\a\?\`' null true"
+)
