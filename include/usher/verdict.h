@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -11,6 +12,11 @@
 namespace usher {
 
 enum class Action { kDeny, kWarn, kAudit };
+
+/// As a binding writes it.
+constexpr std::string_view name_of(Action action) {
+  return action == Action::kDeny ? "Deny" : action == Action::kWarn ? "Warn" : "Audit";
+}
 
 /// One failure. The API server reports only the first that denies.
 struct Violation {

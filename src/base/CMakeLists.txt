@@ -1,1 +1,3 @@
+file(CONFIGURE OUTPUT version.inc CONTENT "#define USHER_VERSION \"${PROJECT_VERSION}\"\n")
+
 usher_module(base)

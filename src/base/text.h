@@ -43,6 +43,9 @@ std::string join(const Texts& parts, std::string_view separator) {
   return out;
 }
 
+// With one allocation.
+std::string concatenate(std::initializer_list<std::string_view> parts);
+
 template <typename Range, typename Item>
 bool contains(const Range& range, const Item& item) {
   return std::find(std::begin(range), std::end(range), item) != std::end(range);

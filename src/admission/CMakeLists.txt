@@ -1,0 +1,1 @@
+usher_module(admission USES policy image)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "admission/contents.h"
+#include "policy/dispatch.h"
+#include "policy/request.h"
+#include "usher/request.h"
+
+// From what a user asks to what reaches admission. Results live in the arena, and borrow from all
+// the arguments.
+namespace usher::admission {
+
+struct Attributes {
+  policy::Request request;
+  policy::Origin origin;
+  // Set if the request never reaches admission. Then `request` has at most a resource and names.
+  std::optional<kube::Refusal> refusal = {};
+  std::vector<std::string> notices = {};
+};
+
+// Of a manifest, or of the request in an AdmissionReview.
+Result<Attributes> attributes_of(const State::Contents& state, const Manifest& manifest,
+                                 const Request& request, Arena& arena);
+
+// Of the creation of a workload's first Pod by its controller; none for other requests.
+std::optional<Attributes> attributes_of_pods(const State::Contents& state,
+                                             const Attributes& workload, Arena& arena);
+
+// As `request.userInfo`.
+Value user_info(const User& user, Arena& arena);
+
+Value request_options(policy::Verb verb, bool dry_run, Arena& arena);
+
+}  // namespace usher::admission

@@ -1,0 +1,73 @@
+#include "usher/expression.h"
+
+#include "admission/attributes.h"
+#include "cel/compile.h"
+#include "cel/render.h"
+#include "cel/value.h"
+#include "document/json_writer.h"
+
+namespace usher {
+namespace {
+
+Result<Expression::Outcome> evaluate_on(const cel::Program& program, const State::Contents& state,
+                                        const admission::Attributes& attributes, Arena& arena) {
+  policy::Inputs inputs(attributes.request, state, arena);
+  const policy::Slots slots =
+      inputs.slots(policy::Stage::kValidations, *attributes.request.resource, program.slots_read());
+  const cel::Outcome outcome = program.evaluate({.variables = slots, .arena = arena});
+  if (policy::ran_out_of_memory(outcome)) throw ArenaExhausted(policy::kEvaluationMemory);
+  const bool failed = outcome.value.is_error();
+  return Expression::Outcome{failed,
+                             failed ? std::string(cel::error_text(outcome.value))
+                                    : to_json(cel::to_json_value(outcome.value, arena)),
+                             outcome.cost, attributes.notices};
+}
+
+}  // namespace
+
+struct Expression::Compiled {
+  cel::Program program;
+};
+
+Result<Expression> Expression::compile(std::string_view source, const State& state) {
+  const policy::Libraries& libraries = state.contents().stored->libraries;
+  const cel::Compilation compiled =
+      cel::compile(source, kubecel::admission_environment(libraries.for_stored, {}));
+  if (!compiled) return failure("compilation failed: {}", compiled.error_text);
+  const Result<cel::Program> program = cel::Program::plan(compiled.ast);
+  if (!program) return failure("program instantiation failed: {}", program.error().message);
+  return Expression(std::make_shared<const Compiled>(Compiled{*program}));
+}
+
+Result<Expression::Outcome> Expression::evaluate(const State& state, const Document& document,
+                                                 const Request& request) const {
+  const Manifest& manifest = *document.manifest();
+  try {
+    Arena arena(policy::kEvaluationMemory);
+    const Result<admission::Attributes> attributes =
+        admission::attributes_of(state.contents(), manifest, request, arena);
+    if (!attributes) return attributes.error();
+    if (attributes->refusal)
+      return admission::refusal_as_diagnostic(manifest, *attributes->refusal);
+    return evaluate_on(compiled_->program, state.contents(), *attributes, arena);
+  } catch (const ArenaExhausted& exhausted) {
+    return manifest.diagnostic(fmt::format("the expression {}", exhausted.what()));
+  }
+}
+
+Result<Expression::Outcome> Expression::evaluate(const State& state, const Request& request) const {
+  try {
+    Arena arena(policy::kEvaluationMemory);
+    const kube::Kind nothing = {};
+    const policy::Request empty = {.resource = &nothing,
+                                   .namespace_name = request.default_namespace,
+                                   .object_version = &nothing,
+                                   .user = admission::user_info(request.user, arena),
+                                   .dry_run = request.dry_run};
+    return evaluate_on(compiled_->program, state.contents(), {empty}, arena);
+  } catch (const ArenaExhausted& exhausted) {
+    return failure("the expression {}", exhausted.what());
+  }
+}
+
+}  // namespace usher

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "admission/attributes.h"
+#include "usher/lint.h"
+
+// The image policy's part in a state, a verdict and a lint.
+namespace usher::admission {
+
+// From those of the input's documents that are an image policy's. Null if there is no policy.
+std::shared_ptr<const image::PolicySet> build_image_policy(const StateInput& input,
+                                                           State::Built& built);
+
+// Adds to the verdict of the CEL policies, which the server runs first. Only Pods have images.
+void judge_images(const image::PolicySet& set, const Attributes& attributes, const Request& request,
+                  Verdict& verdict);
+
+// For those of `documents` that are an image policy's.
+std::vector<LintReport> lint_images(std::span<const Document> documents, const StateInput& cluster);
+
+}  // namespace usher::admission

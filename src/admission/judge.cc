@@ -1,0 +1,108 @@
+#include "admission/judge.h"
+
+#include "admission/images.h"
+
+namespace usher::admission {
+namespace {
+
+// Arenas that keep their first block from one object to the next. A call from within a call, as an
+// attestation source might make, finds the thread's own gone and gets new ones.
+struct Workspace {
+  Arena arena{policy::kEvaluationMemory};
+  Arena scratch{policy::kEvaluationMemory};
+};
+
+class BorrowedWorkspace {
+ public:
+  BorrowedWorkspace() : workspace_(std::move(idle())) {
+    if (!workspace_) workspace_ = std::make_unique<Workspace>();
+  }
+  BorrowedWorkspace(const BorrowedWorkspace&) = delete;
+  BorrowedWorkspace& operator=(const BorrowedWorkspace&) = delete;
+  ~BorrowedWorkspace() {
+    workspace_->arena.reset();
+    workspace_->scratch.reset();
+    idle() = std::move(workspace_);
+  }
+
+  Workspace& operator*() const { return *workspace_; }
+
+ private:
+  static std::unique_ptr<Workspace>& idle() {
+    thread_local std::unique_ptr<Workspace> workspace;
+    return workspace;
+  }
+
+  std::unique_ptr<Workspace> workspace_;
+};
+
+void name_object(const Attributes& attributes, Verdict& verdict) {
+  const policy::Request& request = attributes.request;
+  const Manifest& manifest = *attributes.origin.manifest;
+  if (attributes.origin.prefix.empty()) {
+    verdict.api_version = manifest.api_version();
+    verdict.kind = manifest.kind();
+    // The name as written, where the server would go on to make one up.
+    verdict.name = manifest.name().empty() ? manifest.value()["metadata"]["generateName"].text()
+                                           : manifest.name();
+  } else {
+    verdict.api_version = concatenate(
+        {request.kind.group, request.kind.group.empty() ? "" : "/", request.kind.version});
+    verdict.kind = request.kind.kind;
+    verdict.name = request.name;
+  }
+  if (!request.resource || !request.is_for_namespace())
+    verdict.namespace_name = request.namespace_name;
+}
+
+void record_refusal(const kube::Refusal& refusal, const policy::Origin& origin, Verdict& verdict) {
+  verdict.code = refusal.code;
+  verdict.reason = refusal.reason;
+  verdict.message = refusal.message;
+  Path path(origin.prefix.begin(), origin.prefix.end());
+  path.insert(path.end(), refusal.path.begin(), refusal.path.end());
+  verdict.malformed = origin.manifest->diagnostic(refusal.hint, path);
+}
+
+Verdict judge_attributes(const State::Contents& state, const Attributes& attributes,
+                         const Request& request, const Hooks& hooks, Workspace& workspace) {
+  Verdict verdict;
+  name_object(attributes, verdict);
+  verdict.notices = attributes.notices;
+  if (attributes.refusal) {
+    record_refusal(*attributes.refusal, attributes.origin, verdict);
+    return verdict;
+  }
+  const Stored& stored = *state.stored;
+  const policy::DispatchOptions options = {stored.libraries.version,
+                                           hooks.find_causes ? attributes.origin : policy::Origin(),
+                                           request.explain, hooks.observer};
+  policy::dispatch(stored.policies, attributes.request, hooks.cluster ? *hooks.cluster : state,
+                   options, workspace.arena, workspace.scratch, verdict);
+  if (stored.image_policy) judge_images(*stored.image_policy, attributes, request, verdict);
+  return verdict;
+}
+
+}  // namespace
+
+Result<Verdict> judge(const State::Contents& state, const Manifest& manifest,
+                      const Request& request, const Hooks& hooks) {
+  const BorrowedWorkspace borrowed;
+  Workspace& workspace = *borrowed;
+  try {
+    const Result<Attributes> attributes = attributes_of(state, manifest, request, workspace.arena);
+    if (!attributes) return attributes.error();
+    Verdict verdict = judge_attributes(state, *attributes, request, hooks, workspace);
+    if (!request.judge_pods || attributes->refusal) return verdict;
+    if (const auto pods = attributes_of_pods(state, *attributes, workspace.arena)) {
+      Verdict of_pods = judge_attributes(state, *pods, request, hooks, workspace);
+      std::ranges::copy(of_pods.notices, std::back_inserter(verdict.notices));
+      verdict.pods = std::make_shared<const Verdict>(std::move(of_pods));
+    }
+    return verdict;
+  } catch (const ArenaExhausted& exhausted) {
+    return manifest.diagnostic(fmt::format("judging this object {}", exhausted.what()));
+  }
+}
+
+}  // namespace usher::admission

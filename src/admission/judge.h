@@ -1,0 +1,20 @@
+#pragma once
+
+#include "admission/attributes.h"
+
+namespace usher::admission {
+
+// What usher's own front ends may add to a request.
+struct Hooks {
+  // In place of the state's parameters, namespaces and authorizer.
+  const policy::Cluster* cluster = nullptr;
+  policy::Observer* observer = nullptr;
+  // Without, violations have no field or line, which saves evaluating each a second time.
+  bool find_causes = true;
+};
+
+// State::admit().
+Result<Verdict> judge(const State::Contents& state, const Manifest& manifest,
+                      const Request& request, const Hooks& hooks = {});
+
+}  // namespace usher::admission

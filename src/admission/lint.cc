@@ -1,0 +1,173 @@
+#include "usher/lint.h"
+
+#include "admission/attributes.h"
+#include "admission/images.h"
+#include "policy/author.h"
+#include "policy/static_manifests.h"
+#include "policy/type_check.h"
+
+namespace usher {
+namespace admission {
+namespace {
+
+std::string_view group_of(const Document& document) {
+  return kube::split_api_version(document.api_version()).group;
+}
+
+// The cluster with the CRDs and RBAC objects that would be applied along with the policies.
+StateInput cluster_for_lint(const std::vector<Document>& documents, const StateInput& cluster) {
+  StateInput input = {.kubernetes_minor = cluster.kubernetes_minor,
+                      .default_namespace = cluster.default_namespace};
+  for (const Document& document : cluster.documents) {
+    if (!image::is_image_document(document.manifest()->value()))
+      input.documents.push_back(document);
+  }
+  for (const Document& document : documents) {
+    const bool bears_on_policies = document.kind() == "CustomResourceDefinition" ||
+                                   group_of(document) == "rbac.authorization.k8s.io";
+    const auto is_same = [&document](const Document& other) {
+      return other.kind() == document.kind() && other.name() == document.name() &&
+             other.namespace_name() == document.namespace_name();
+    };
+    if (bears_on_policies && std::ranges::none_of(cluster.documents, is_same))
+      input.documents.push_back(document);
+  }
+  return input;
+}
+
+class Linter {
+ public:
+  Linter(const State::Contents& state, const std::optional<User>& author, LintResults& results)
+      : state_(state), libraries_(state.stored->libraries), results_(results) {
+    if (author)
+      author_.emplace(
+          policy::Author{user_info(*author, arena_), state.authorizer(), *state.catalog});
+    for (const policy::BoundPolicy& bound : state.stored->policies.all()) {
+      policies_[bound.policy->name] = bound.policy.get();
+    }
+  }
+
+  void add_static(const std::vector<Document>& documents) {
+    std::vector<ManifestPtr> manifests;
+    manifests.reserve(documents.size());
+    for (const Document& document : documents) manifests.push_back(document.manifest());
+    const policy::StaticRules rules(manifests);
+    for (const ManifestPtr& manifest : manifests) {
+      Subject& subject = read(manifest);
+      subject.is_static = true;
+      subject.rejection = rules.check(*manifest, subject.rejection ? &*subject.rejection : nullptr);
+    }
+    reserves_static_names_ = reserves_static_names_ || !documents.empty();
+  }
+
+  void add(const Document& document) {
+    const Manifest& manifest = *document.manifest();
+    if (policy::is_policy(manifest) || policy::is_binding(manifest)) {
+      read(document.manifest());
+    } else if (document.kind().starts_with("ValidatingAdmission") ||
+               (group_of(document) == policy::kApiGroup &&
+                !document.kind().starts_with("Mutating"))) {
+      add_if_misspelt(document.manifest());
+    }
+  }
+
+  void finish() {
+    for (Subject& subject : subjects_) {
+      if (!subject.rejection && !subject.is_static) check_creation(subject);
+    }
+    for (Subject& subject : subjects_) results_.reports.push_back(report_on(subject));
+  }
+
+ private:
+  struct Subject {
+    ManifestPtr manifest;
+    std::shared_ptr<const policy::Policy> policy = {};
+    std::shared_ptr<const policy::Binding> binding = {};
+    std::optional<policy::Rejection> rejection = {};
+    bool is_static = false;
+  };
+
+  template <typename T>
+  std::shared_ptr<const T> take(policy::Reading<T> reading, Subject& subject) {
+    std::ranges::move(reading.notices, std::back_inserter(results_.notices));
+    if (!reading.value) subject.rejection = std::move(reading.rejection);
+    return reading.value;
+  }
+
+  Subject& read(const ManifestPtr& manifest) {
+    Subject& subject = subjects_.emplace_back(Subject{manifest});
+    if (policy::is_policy(*manifest)) {
+      subject.policy =
+          take(policy::read_policy(manifest, libraries_, kubecel::ExpressionAge::kNew), subject);
+      if (subject.policy) policies_[subject.policy->name] = subject.policy.get();
+    } else if (policy::is_binding(*manifest)) {
+      subject.binding = take(policy::read_binding(manifest), subject);
+    }
+    return subject;
+  }
+
+  void add_if_misspelt(const ManifestPtr& manifest) {
+    const kube::ResolvedKind resolved = state_.catalog->resolve(arena_, manifest->value());
+    if (!resolved.refusal) return;
+    subjects_.push_back(
+        {.manifest = manifest,
+         .rejection = policy::Rejection{resolved.refusal->message,
+                                        {refusal_as_diagnostic(*manifest, *resolved.refusal)}}});
+  }
+
+  // What the API checks once a document is valid in itself.
+  void check_creation(Subject& subject) const {
+    const std::string_view name = subject.policy ? subject.policy->name : subject.binding->name;
+    kube::FieldErrors errors;
+    if (reserves_static_names_) policy::check_name_is_not_static(name, errors);
+    if (errors.empty() && author_ && subject.policy) errors = author_->check(*subject.policy);
+    if (errors.empty() && author_ && subject.binding) {
+      const auto bound = policies_.find(subject.binding->policy_name);
+      errors = author_->check(*subject.binding, bound == policies_.end() ? nullptr : bound->second);
+    }
+    if (!errors.empty()) subject.rejection = policy::reject(*subject.manifest, name, errors);
+  }
+
+  LintReport report_on(Subject& subject) const {
+    const Manifest& manifest = *subject.manifest;
+    LintReport report = {manifest.file(), manifest.line(), std::string(manifest.kind()),
+                         std::string(manifest.name()), !subject.rejection};
+    if (subject.rejection) {
+      report.message = std::move(subject.rejection->message);
+      report.faults = std::move(subject.rejection->faults);
+    } else if (subject.policy) {
+      report.type_warnings = policy::type_check(*subject.policy, *state_.catalog, libraries_);
+    }
+    return report;
+  }
+
+  const State::Contents& state_;
+  const policy::Libraries& libraries_;
+  LintResults& results_;
+  Arena arena_;
+  std::optional<policy::Author> author_;
+  bool reserves_static_names_ = libraries_.version.minor >= policy::kStaticManifestsDefaultMinor;
+  std::vector<Subject> subjects_;
+  std::unordered_map<std::string_view, const policy::Policy*> policies_;
+};
+
+}  // namespace
+}  // namespace admission
+
+LintResults lint(const std::vector<Document>& documents, const StateInput& cluster,
+                 const std::optional<User>& author) {
+  LintResults results;
+  State::Built built = State::build(admission::cluster_for_lint(documents, cluster));
+  results.errors = std::move(built.errors);
+  if (!built.state) return results;
+
+  admission::Linter linter(built.state->contents(), author, results);
+  linter.add_static(cluster.static_manifests);
+  for (const Document& document : documents) linter.add(document);
+  linter.finish();
+  std::ranges::move(admission::lint_images(documents, cluster),
+                    std::back_inserter(results.reports));
+  return results;
+}
+
+}  // namespace usher

@@ -1,0 +1,98 @@
+// The one file that includes CLI11, which is slow to compile.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <sstream>
+
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/command.h"
+
+namespace usher::cli {
+namespace {
+
+constexpr const char* kAbout = "Will the cluster admit this, and if not, why?";
+constexpr const char* kExitStatuses =
+    "Exit status: 0 admitted, valid or passed; 1 denied, invalid or failed; 2 usher could not "
+    "decide.";
+
+CLI::Option* add_target(CLI::App& app, const Flag& flag) {
+  const std::string names(flag.names);
+  const std::string help(flag.help);
+  return std::visit(
+      [&]<typename T>(T* target) {
+        if constexpr (std::is_same_v<T, bool>) {
+          return app.add_flag(names, *target, help);
+        } else {
+          return app.add_option(names, *target, help);
+        }
+      },
+      flag.target);
+}
+
+void add_flag(CLI::App& app, const Flag& flag) {
+  CLI::Option* option = add_target(app, flag)->required(flag.required);
+  option->option_text(flag.value_name.empty() ? " " : std::string(flag.value_name));
+  // Or "-p policy.yaml app.yaml" would take both files as policies.
+  if (!flag.is_argument()) option->allow_extra_args(false);
+  if (flag.choices.empty()) return;
+  option->check([choices = flag.choices](const std::string& value) {
+    return contains(choices, value)
+               ? ""
+               : fmt::format("{} is not one of {}", value, join(choices, ", "));
+  });
+}
+
+ExitStatus report_unknown_command(std::string_view typed, const Commands& commands,
+                                  Console& console) {
+  std::vector<std::string_view> names;
+  for (const auto& command : commands) names.push_back(command->help().name);
+  const std::string_view nearest = closest_spelling(typed, names);
+  console.error({fmt::format(
+      "there is no command \"{}\"; {}", typed,
+      nearest.empty() ? "see usher --help" : fmt::format("did you mean \"{}\"?", nearest))});
+  return ExitStatus::kUndecided;
+}
+
+}  // namespace
+
+ExitStatus run_command_line(std::span<const char* const> arguments, Console& console) {
+  const Commands commands = all_commands();
+  const std::string_view first = arguments.size() > 1 ? arguments[1] : "";
+  CLI::App app(kAbout, "usher");
+  app.set_version_flag("--version", fmt::format("usher {}", version()));
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(34);
+
+  Command* chosen = nullptr;
+  for (const auto& command : commands) {
+    const Command::Help help = command->help();
+    CLI::App* parser = app.add_subcommand(std::string(help.name), std::string(help.summary));
+    if (help.name != first) continue;
+    chosen = command.get();
+    parser->footer(fmt::format("Examples:\n{}\n{}", help.examples, kExitStatuses));
+    for (const Flag& flag : command->flags()) add_flag(*parser, flag);
+  }
+  if (!chosen && !first.empty() && !first.starts_with('-')) {
+    return report_unknown_command(first, commands, console);
+  }
+  app.footer("usher COMMAND --help gives a command's options, with examples.");
+
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    console.write(text.str());
+    return ExitStatus::kPassed;
+  } catch (const CLI::ParseError& error) {
+    const std::string command = chosen ? std::string(first) + " " : "";
+    console.error({fmt::format("{}; see usher {}--help", error.what(), command)});
+    return ExitStatus::kUndecided;
+  }
+  return chosen ? chosen->run(console) : report_unknown_command(first, commands, console);
+}
+
+}  // namespace usher::cli

@@ -1,0 +1,18 @@
+#include "cli/command.h"
+
+namespace usher::cli {
+
+// Each is defined in the file of that command.
+std::unique_ptr<Command> make_check_command();
+std::unique_ptr<Command> make_lint_command();
+std::unique_ptr<Command> make_eval_command();
+
+Commands all_commands() {
+  Commands commands;
+  commands.push_back(make_check_command());
+  commands.push_back(make_lint_command());
+  commands.push_back(make_eval_command());
+  return commands;
+}
+
+}  // namespace usher::cli

@@ -1,0 +1,100 @@
+#include "cli/command.h"
+#include "cli/pipeline.h"
+#include "cli/request_options.h"
+#include "cli/state_options.h"
+#include "usher/expression.h"
+
+namespace usher::cli {
+namespace {
+
+// An expression that fails counts as a denial does in `check`.
+void record_outcome(Result<Expression::Outcome> outcome, const Diagnostic& place,
+                    ObjectOutput& output) {
+  if (!outcome) {
+    output.errors.push_back(outcome.error());
+    return;
+  }
+  output.notices = std::move(outcome->notices);
+  output.tally.objects = 1;
+  if (outcome->failed) {
+    output.errors.push_back({std::move(outcome->text), place.file, place.line});
+    output.tally.denied = 1;
+  } else {
+    output.fragment = std::move(outcome->text) + '\n';
+  }
+}
+
+class EvalCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"eval", "The value of a CEL expression, once for each object",
+            "  usher eval \"quantity('1Gi').asInteger()\"\n"
+            "  usher eval -f pod.yaml object      # what the server makes of a manifest\n"
+            "  usher eval -f pod.yaml 'object.spec.containers.map(c, c.imagePullPolicy)'\n"};
+  }
+
+  Flags flags() override {
+    static constexpr std::string_view kFormats[] = {"text", "jsonl"};
+    Flags flags = {{"EXPRESSION", &source_, "", "The expression", {}, true},
+                   {"-f,--file", &paths_, "PATH", "Manifests: a file, a folder or -; repeatable"}};
+    state_.add_flags(flags);
+    request_.add_flags(flags);
+    flags.push_back({"-o,--output", &format_, "FORMAT",
+                     "text or jsonl; either way each value is a line of JSON", kFormats});
+    return flags;
+  }
+
+  ExitStatus run(Console& console) override {
+    Remarks remarks;
+    check_stdin_used_once({paths_, state_.paths, request_.old_paths()}, remarks);
+    const std::optional<State> state =
+        remarks.errors.empty() ? load_state(state_, remarks) : std::nullopt;
+    if (state) request_.load(*state, state_.default_namespace, remarks);
+    remarks.print(console);
+    if (!remarks.errors.empty()) return ExitStatus::kUndecided;
+
+    const Result<Expression> expression = Expression::compile(source_, *state);
+    if (!expression) {
+      console.error(expression.error());
+      return ExitStatus::kUndecided;
+    }
+    const report::VerdictTally tally = paths_.empty() ? evaluate_once(*expression, *state, console)
+                                                      : evaluate_each(*expression, *state, console);
+    if (tally.errors > tally.denied) return ExitStatus::kUndecided;
+    return tally.denied > 0 ? ExitStatus::kFailed : ExitStatus::kPassed;
+  }
+
+ private:
+  report::VerdictTally evaluate_once(const Expression& expression, const State& state,
+                                     Console& console) {
+    ObjectOutput output;
+    record_outcome(expression.evaluate(state, request_.common()), {}, output);
+    for (const Diagnostic& error : output.errors) console.error(error);
+    console.write(output.fragment);
+    output.tally.errors = output.errors.size();
+    return output.tally;
+  }
+
+  report::VerdictTally evaluate_each(const Expression& expression, const State& state,
+                                     Console& console) const {
+    const auto judge = [&](const Document& document, const State& current, ObjectOutput& output) {
+      record_outcome(
+          expression.evaluate(current, document, request_.request_for(document, current)),
+          {"", document.file(), document.line()}, output);
+    };
+    const auto publish = [&](const ObjectOutput& output) { console.write(output.fragment); };
+    return run_pipeline(list_files(paths_), state, console, {judge, publish});
+  }
+
+  std::string source_;
+  std::vector<std::string> paths_;
+  StateOptions state_;
+  RequestOptions request_;
+  std::string format_ = "text";
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_eval_command() { return std::make_unique<EvalCommand>(); }
+
+}  // namespace usher::cli

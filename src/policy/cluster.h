@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "document/manifest.h"
+#include "kube/authorizer.h"
+
+namespace usher::policy {
+
+struct ParamKind {
+  std::string_view api_version;
+  std::string_view kind;
+
+  auto operator<=>(const ParamKind&) const = default;
+};
+
+struct Param {
+  std::string_view name;
+  Value object;  // As stored.
+  const Manifest* manifest;
+};
+
+// All objects of one kind.
+struct ParamSet {
+  bool namespaced = false;
+  // Each sorted by name. Cluster-scoped ones are under "".
+  std::map<std::string_view, std::vector<Param>> by_namespace = {};
+};
+
+// What evaluation needs to know beside the request.
+class Cluster {
+ public:
+  // As stored; one that nobody defined is made up in `arena`.
+  virtual Value find_namespace(std::string_view name, Arena& arena) const = 0;
+
+  // Null if the kind is not served.
+  virtual const ParamSet* find_params(const ParamKind& kind) const = 0;
+
+  virtual const kube::Authorizer& authorizer() const = 0;
+
+ protected:
+  ~Cluster() = default;
+};
+
+}  // namespace usher::policy

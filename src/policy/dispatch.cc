@@ -1,0 +1,227 @@
+#include "policy/dispatch.h"
+
+#include <algorithm>
+
+#include "policy/explain.h"
+#include "policy/params.h"
+#include "policy/reply.h"
+#include "policy/validator.h"
+
+namespace usher::policy {
+namespace {
+
+std::string describe_param(const Param& param) {
+  const std::string_view in_namespace = param.object["metadata"]["namespace"].text();
+  return fmt::format("{} {}{}{} ({}:{})", param.object["kind"].text(), in_namespace,
+                     in_namespace.empty() ? "" : "/", param.name, param.manifest->file(),
+                     param.manifest->line());
+}
+
+class Dispatcher {
+ public:
+  Dispatcher(const Request& request, const Cluster& cluster, const DispatchOptions& options,
+             Arena& arena, Arena& scratch, Verdict& verdict)
+      : request_(request),
+        options_(options),
+        arena_(arena),
+        scratch_(scratch),
+        verdict_(verdict),
+        inputs_(request, cluster, arena) {}
+
+  void run(const BoundPolicy& bound) {
+    policy_ = bound.policy.get();
+    binding_ = nullptr;
+    if (bound.bindings.empty()) return note("has no binding, so it does nothing");
+    if (is_exempt(*request_.resource, bound.is_static)) {
+      return note("does not apply: the server keeps this kind from policies");
+    }
+    version_ = policy_->matcher.match(inputs_);
+    if (!version_) return note_mismatch(policy_->matcher);
+
+    const std::optional<ParamKind>& kind = policy_->param_kind;
+    const ParamSet* params = kind ? inputs_.cluster().find_params(*kind) : nullptr;
+    if (kind && !params) {
+      const auto [group, version] = kube::split_api_version(kind->api_version);
+      return fail_to_configure(
+          fmt::format("failed to configure policy: failed to find resource "
+                      "referenced by paramKind: '{}/{}, Kind={}'",
+                      group, version, kind->kind));
+    }
+    for (const auto& binding : bound.bindings) {
+      binding_ = binding.get();
+      run_binding(params);
+    }
+    publish_annotations();
+  }
+
+  void finish() {
+    verdict_.allowed = verdict_.code == 0;
+    verdict_.warnings = warnings_of(verdict_.violations);
+    const size_t most = options_.version.minor >= 37 ? 50 : 1;
+    if (std::string text = failure_annotation(verdict_.violations, most); !text.empty()) {
+      verdict_.audit_annotations.emplace_back(kFailureAnnotationKey, std::move(text));
+    }
+  }
+
+ private:
+  void run_binding(const ParamSet* params) {
+    if (!binding_->matcher.match(inputs_)) return note_mismatch(binding_->matcher);
+    const ChosenParams chosen = choose_params(*binding_, params, request_.namespace_name, arena_);
+    if (!chosen.error.empty()) {
+      return fail_to_configure(fmt::format("failed to configure binding: {}", chosen.error));
+    }
+    if (chosen.params.empty()) note("does not apply: it has no parameter, and then allows");
+    for (const Param& param : chosen.params) {
+      scratch_.reset();
+      const Validator validator = {*policy_,     inputs_,  *version_,
+                                   param.object, scratch_, options_.observer};
+      record(validator, param, validator.evaluate());
+    }
+  }
+
+  void record(const Validator& validator, const Param& param, const Evaluation& evaluation) {
+    if (options_.explain) note_evaluation(param, evaluation);
+    if (evaluation.unmet_condition) return;
+    verdict_.evaluated = true;
+    for (const Decision& decision : evaluation.failures) {
+      Violation& violation = add_violation(decision, binding_->actions);
+      violation.expression_index = static_cast<int>(decision.index);
+      find_cause(validator, param, decision, violation);
+    }
+    for (const Decision& decision : evaluation.annotation_errors) {
+      find_cause(validator, param, decision, add_violation(decision, {Action::kDeny}));
+    }
+    for (const auto& [key, text] : evaluation.annotations) {
+      std::vector<std::string>& values = annotations_[key];
+      if (!contains(values, text)) values.emplace_back(text);
+    }
+  }
+
+  // This denies whatever the binding's actions are.
+  void fail_to_configure(std::string_view message) {
+    if (!policy_->fails_closed)
+      return note(fmt::format("is skipped under failurePolicy Ignore: {}", message));
+    verdict_.evaluated = true;
+    Violation& violation = add_violation({0, message, "Invalid", true}, {Action::kDeny});
+    const Manifest& at_fault = binding_ ? *binding_->manifest : *policy_->manifest;
+    violation.policy_file = at_fault.file();
+    violation.policy_line = at_fault.line_of(Path{"spec", binding_ ? "paramRef" : "paramKind"});
+  }
+
+  Violation& add_violation(const Decision& decision, const std::vector<Action>& actions) {
+    if (verdict_.violations.empty()) verdict_.violations.reserve(8);
+    Violation& violation = verdict_.violations.emplace_back();
+    violation.policy = policy_->name;
+    if (binding_) violation.binding = binding_->name;
+    violation.message = decision.message;
+    violation.actions = actions;
+    violation.is_error = decision.is_error;
+    if (options_.origin.manifest) {
+      violation.line = options_.origin.manifest->line_of(options_.origin.prefix);
+      violation.policy_file = policy_->manifest->file();
+      violation.policy_line =
+          decision.expression ? decision.expression->line() : policy_->manifest->line();
+    }
+    if (verdict_.code == 0 && contains(actions, Action::kDeny)) {
+      verdict_.code = status_code_of(decision.reason);
+      verdict_.reason = decision.reason;
+      verdict_.message = forbidden_message(request_, denial_cause(violation));
+    }
+    return violation;
+  }
+
+  void find_cause(const Validator& validator, const Param& param, const Decision& decision,
+                  Violation& violation) {
+    if (!decision.expression || !options_.origin.manifest) return;
+    const Slots slots = validator.slots(decision.stage);
+    const Value object =
+        slots[request_.verb == Verb::kDelete ? kubecel::kOldObjectSlot : kubecel::kObjectSlot];
+    if (std::exchange(blamed_version_, version_) != version_) blame_.emplace(object, arena_);
+
+    const Arena::Mark before = scratch_.mark();
+    const Trace traced = trace(validator, decision);
+    if (traced.root) options_.origin.point_at(blame_->cause_of(*traced.root), violation);
+    if (options_.explain) {
+      // Reports end up in CI logs.
+      const bool has_secrets =
+          request_.kind.kind == "Secret" || param.object["kind"].text() == "Secret";
+      if (traced.root) {
+        explain(*traced.root, *blame_, has_secrets ? Values::kHidden : Values::kShown,
+                violation.explanation);
+      }
+      if (param.manifest) violation.explanation.push_back("parameter: " + describe_param(param));
+      violation.explanation.push_back(
+          fmt::format("cost: {} of the {} allowed", traced.cost, cel::kDefaultCostLimit));
+    }
+    scratch_.rewind(before);
+  }
+
+  void publish_annotations() {
+    for (const auto& [key, values] : annotations_) {
+      verdict_.audit_annotations.emplace_back(concatenate({policy_->name, "/", key}),
+                                              join(values, ", "));
+    }
+    annotations_.clear();
+  }
+
+  void note(std::string_view text) {
+    if (!options_.explain) return;
+    const std::string binding = binding_ ? fmt::format(" with binding {}", binding_->name) : "";
+    verdict_.explanation.push_back(fmt::format("policy {}{} {}", policy_->name, binding, text));
+  }
+
+  void note_mismatch(const Matcher& matcher) {
+    if (options_.explain) note("does not apply: " + matcher.explain_mismatch(inputs_));
+  }
+
+  void note_evaluation(const Param& param, const Evaluation& evaluation) {
+    const std::string with = param.manifest ? " with " + describe_param(param) : "";
+    if (const NamedExpression* condition = evaluation.unmet_condition) {
+      note(fmt::format(
+          "does not apply{}: match condition {} {}", with, condition->name,
+          evaluation.ignored_errors > 0 ? "fails, under failurePolicy Ignore" : "is false"));
+    } else if (evaluation.ignored_errors > 0) {
+      note(fmt::format("has {}{}, which failurePolicy Ignore hides",
+                       counted(evaluation.ignored_errors, "error"), with));
+    } else if (evaluation.failures.empty() && evaluation.annotation_errors.empty()) {
+      note("passes" + with);
+    }
+  }
+
+  const Request& request_;
+  const DispatchOptions& options_;
+  Arena& arena_;
+  Arena& scratch_;
+  Verdict& verdict_;
+  Inputs inputs_;
+
+  const Policy* policy_ = nullptr;
+  const Binding* binding_ = nullptr;
+  const kube::Kind* version_ = nullptr;
+  std::map<std::string_view, std::vector<std::string>> annotations_;
+
+  std::optional<Blame> blame_;
+  const kube::Kind* blamed_version_ = nullptr;
+};
+
+}  // namespace
+
+void Origin::point_at(Path field, Violation& violation) const {
+  if (field.empty()) return;
+  field.insert(field.begin(), prefix.begin(), prefix.end());
+  violation.field = path_to_string(field);
+  violation.line = manifest->line_of(field);
+}
+
+void dispatch(const PolicySet& policies, const Request& request, const Cluster& cluster,
+              const DispatchOptions& options, Arena& arena, Arena& scratch, Verdict& verdict) {
+  Dispatcher dispatcher(request, cluster, options, arena, scratch, verdict);
+  if (options.explain) {
+    for (const BoundPolicy& bound : policies.all()) dispatcher.run(bound);
+  } else {
+    for (const BoundPolicy* bound : policies.candidates(request, arena)) dispatcher.run(*bound);
+  }
+  dispatcher.finish();
+}
+
+}  // namespace usher::policy

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "kubecel/version.h"
+#include "policy/phase.h"
+#include "policy/policy_set.h"
+#include "usher/verdict.h"
+
+namespace usher::policy {
+
+// Where the object of a request was written.
+struct Origin {
+  const Manifest* manifest = nullptr;
+  std::span<const PathStep> prefix = {};  // Of the object, or of its Pod template, in the manifest.
+
+  // Sets the violation's field and line.
+  void point_at(Path field, Violation& violation) const;
+};
+
+struct DispatchOptions {
+  kubecel::Version version;
+  // With no manifest, no cause is looked for, which is quicker.
+  Origin origin = {};
+  bool explain = false;
+  Observer* observer = nullptr;
+};
+
+// Runs the policies on a request, and fills in the verdict from `allowed` on. `arena` holds the
+// request's values; `scratch` is emptied between evaluations. Throws ArenaExhausted.
+void dispatch(const PolicySet& policies, const Request& request, const Cluster& cluster,
+              const DispatchOptions& options, Arena& arena, Arena& scratch, Verdict& verdict);
+
+}  // namespace usher::policy

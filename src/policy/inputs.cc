@@ -1,0 +1,138 @@
+#include "policy/inputs.h"
+
+#include "cel/value.h"
+#include "kube/convert.h"
+#include "kubecel/authorizer.h"
+
+namespace usher::policy {
+namespace {
+
+Value kind_value(Arena& arena, const KindName& name) {
+  return make_map(arena, {{"group", Value::string(name.group)},
+                          {"version", Value::string(name.version)},
+                          {"kind", Value::string(name.kind)}});
+}
+
+Value resource_value(Arena& arena, const kube::Kind& resource) {
+  return make_map(arena, {{"group", Value::string(resource.group)},
+                          {"version", Value::string(resource.version)},
+                          {"resource", Value::string(resource.plural)}});
+}
+
+// False for a Scale, an Eviction and the like, which have one version whatever the resource's.
+bool carries_the_resource(const Request& request) {
+  const kube::Kind& resource = *request.resource;
+  return request.kind == KindName{resource.group, resource.version, resource.kind};
+}
+
+constexpr uint64_t slot_bit(kubecel::Slot slot) { return uint64_t{1} << slot; }
+
+}  // namespace
+
+std::optional<Value> Inputs::namespace_labels() {
+  if (request_.is_for_namespace()) {
+    const bool is_written = request_.subresource.empty() && request_.verb != Verb::kDelete;
+    const Value object = is_written ? request_.object : request_.old_object;
+    if (!object.is_null()) return object["metadata"]["labels"];
+  }
+  if (request_.namespace_name.empty()) return std::nullopt;
+  return stored_namespace()["metadata"]["labels"];
+}
+
+Slots Inputs::slots(Stage stage, const kube::Kind& version, uint64_t needed) {
+  View& view = view_in(version);
+  Slots slots;
+  slots[kubecel::kObjectSlot] = view.object;
+  slots[kubecel::kOldObjectSlot] = view.old_object;
+  if (needed & slot_bit(kubecel::kRequestSlot)) {
+    // A quirk: conditions see the kind that matched, but the resource that was sent.
+    const bool in_conditions = stage == Stage::kConditions && &version != request_.resource;
+    Value& value = in_conditions ? view.request_in_conditions : view.request;
+    if (value.is_null())
+      value = request_value(version, in_conditions ? *request_.resource : version);
+    slots[kubecel::kRequestSlot] = value;
+  }
+  if (needed & slot_bit(kubecel::kNamespaceObjectSlot)) {
+    slots[kubecel::kNamespaceObjectSlot] = namespace_object(stage);
+  }
+  slots[kubecel::kAuthorizerSlot] = slots[kubecel::kRequestResourceSlot] = cel::kUnbound;
+  if ((stage == Stage::kConditions || stage == Stage::kValidations) &&
+      (needed & (slot_bit(kubecel::kAuthorizerSlot) | slot_bit(kubecel::kRequestResourceSlot)))) {
+    add_authorizers(slots);
+  }
+  return slots;
+}
+
+Inputs::View& Inputs::view_in(const kube::Kind& version) {
+  for (View& view : views_) {
+    if (view.version == &version) return view;
+  }
+  const auto converted = [&](Value object) {
+    if (&version == request_.object_version || !carries_the_resource(request_)) return object;
+    return kube::convert(arena_, object, *request_.object_version, version);
+  };
+  views_.push_back({&version, converted(request_.object), converted(request_.old_object)});
+  return views_[views_.size() - 1];
+}
+
+Value Inputs::request_value(const kube::Kind& kind_version,
+                            const kube::Kind& resource_version) const {
+  const KindName matched_kind =
+      carries_the_resource(request_)
+          ? KindName{kind_version.group, kind_version.version, kind_version.kind}
+          : request_.kind;
+  MapBuilder map(arena_, 16);
+  const auto add_if_set = [&map](Key key, std::string_view text) {
+    if (!text.empty()) map.add(key, Value::string(text));
+  };
+  map.add("uid", Value::string(""));
+  map.add("kind", kind_value(arena_, matched_kind));
+  map.add("resource", resource_value(arena_, resource_version));
+  add_if_set("subResource", request_.subresource);
+  map.add("requestKind", kind_value(arena_, request_.kind));
+  map.add("requestResource", resource_value(arena_, *request_.resource));
+  add_if_set("requestSubResource", request_.subresource);
+  add_if_set("name", request_.name);
+  add_if_set("namespace", request_.namespace_name);
+  add_if_set("operation", name_of(request_.verb));
+  map.add("userInfo", request_.user).add("object", {}).add("oldObject", {});
+  map.add("dryRun", Value::boolean(request_.dry_run)).add("options", request_.options);
+  return map.build();
+}
+
+Value Inputs::stored_namespace() {
+  if (namespace_.is_null()) namespace_ = cluster_.find_namespace(request_.namespace_name, arena_);
+  return namespace_;
+}
+
+Value Inputs::namespace_object(Stage stage) {
+  if (stage == Stage::kConditions || request_.namespace_name.empty() ||
+      request_.is_for_namespace()) {
+    return {};
+  }
+  const Value stored = stored_namespace();
+  MapBuilder object(arena_, stored, 0);
+  object.erase("apiVersion").erase("kind");
+  // A quirk: audit annotations get the metadata that the other stages have trimmed.
+  if (stage != Stage::kAnnotations) {
+    MapBuilder metadata(arena_, stored["metadata"], 0);
+    metadata.erase("managedFields").erase("ownerReferences").erase("selfLink");
+    object.set("metadata", metadata.build());
+  }
+  return object.build();
+}
+
+void Inputs::add_authorizers(Slots& slots) {
+  const kube::Authorizer& authorizer = cluster_.authorizer();
+  slots[kubecel::kAuthorizerSlot] = kubecel::authorizer_value(arena_, authorizer, request_.user);
+  slots[kubecel::kRequestResourceSlot] =
+      kubecel::request_resource_value(arena_, authorizer,
+                                      {.user = request_.user,
+                                       .group = request_.resource->group,
+                                       .resource = request_.resource->plural,
+                                       .subresource = request_.subresource,
+                                       .namespace_name = request_.namespace_name,
+                                       .name = request_.name});
+}
+
+}  // namespace usher::policy

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "document/builder.h"
+#include "kubecel/admission.h"
+#include "policy/cluster.h"
+#include "policy/request.h"
+
+namespace usher::policy {
+
+using Slots = std::array<Value, kubecel::kSlotCount>;
+
+// Each kind of expression is evaluated with slightly different inputs.
+enum class Stage : uint8_t { kConditions, kValidations, kMessages, kAnnotations };
+
+// The values of one request that policies read, each made when first needed. For one thread.
+class Inputs {
+ public:
+  Inputs(const Request& request, const Cluster& cluster, Arena& arena)
+      : request_(request), cluster_(cluster), arena_(arena), views_(arena) {}
+
+  const Request& request() const { return request_; }
+  const Cluster& cluster() const { return cluster_; }
+
+  // The labels that a namespaceSelector is held against; none if it always matches.
+  std::optional<Value> namespace_labels();
+
+  // All but `params` and `variables`, for a policy whose rule matched `version` of the resource.
+  // Only the slots whose bit is set in `needed` are sure to be filled.
+  Slots slots(Stage stage, const kube::Kind& version, uint64_t needed);
+
+ private:
+  // The request as it looks in one version.
+  struct View {
+    const kube::Kind* version;
+    Value object;
+    Value old_object;
+    Value request = {};
+    Value request_in_conditions = {};
+  };
+
+  View& view_in(const kube::Kind& version);
+  Value request_value(const kube::Kind& kind_version, const kube::Kind& resource_version) const;
+  Value stored_namespace();
+  Value namespace_object(Stage stage);
+  void add_authorizers(Slots& slots);
+
+  const Request& request_;
+  const Cluster& cluster_;
+  Arena& arena_;
+  ArenaVector<View> views_;
+  Value namespace_;
+};
+
+}  // namespace usher::policy

@@ -1,0 +1,53 @@
+#include "policy/phase.h"
+
+#include "base/go_format.h"
+#include "cel/value.h"
+
+namespace usher::policy {
+
+Phase::Phase(const Policy& policy, const Slots& slots, uint64_t budget, Arena& arena,
+             Observer* observer)
+    : LazyObject(policy.variable_types, arena),
+      policy_(policy),
+      slots_(slots),
+      scratch_(arena),
+      observer_(observer),
+      budget_(budget) {
+  slots_[kubecel::kVariablesSlot] = value();
+}
+
+std::optional<Value> Phase::evaluate(const Expression& expression) {
+  const Value result = run(expression);
+  if (out_of_memory_) throw ArenaExhausted(kEvaluationMemory);
+  return overspent_ ? std::nullopt : std::optional(result);
+}
+
+Value Phase::compute(size_t index) const {
+  const NamedExpression& variable = policy_.variables[index];
+  // Of two variables with one name the last wins, even for an expression written between them.
+  const auto last = static_cast<size_t>(policy_.variable_types.find_field(variable.name)->index);
+  if (last != index) return field(last);
+  // The outcome is settled, so what remains need not be worked out.
+  if (overspent_ || out_of_memory_) return cel::kNoSuchOverload;
+  const Value result = run(*variable.expression);
+  if (!result.is_error() || out_of_memory_) return result;
+  return cel::error(scratch_, "composited variable {} fails to evaluate: {}",
+                    go::quote(variable.name), cel::error_text(result));
+}
+
+Value Phase::run(const Expression& expression) const {
+  cel::Outcome outcome;
+  if (observer_) {
+    outcome = expression.traced_program().evaluate(
+        {.variables = slots_, .arena = scratch_, .tracer = &observer_->begin(expression)});
+    observer_->end(expression, outcome);
+  } else {
+    outcome = expression.program().evaluate({.variables = slots_, .arena = scratch_});
+  }
+  out_of_memory_ = out_of_memory_ || ran_out_of_memory(outcome);
+  overspent_ = overspent_ || outcome.cost > budget_;
+  budget_ -= std::min(budget_, outcome.cost);
+  return outcome.value;
+}
+
+}  // namespace usher::policy

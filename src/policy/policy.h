@@ -1,0 +1,112 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cel/program.h"
+#include "cel/type.h"
+#include "document/manifest.h"
+#include "policy/cluster.h"
+#include "policy/match.h"
+#include "usher/verdict.h"
+
+// Policies and bindings, ready to run. Immutable once read, and shared by threads.
+namespace usher::policy {
+
+inline constexpr std::string_view kApiGroup = "admissionregistration.k8s.io";
+inline constexpr std::string_view kPolicyKind = "ValidatingAdmissionPolicy";
+inline constexpr std::string_view kBindingKind = "ValidatingAdmissionPolicyBinding";
+
+class Expression {
+ public:
+  Expression(std::string_view source, Path path, int line, std::shared_ptr<const cel::Ast> ast,
+             cel::Program program)
+      : source_(source),
+        path_(std::move(path)),
+        line_(line),
+        ast_(std::move(ast)),
+        program_(std::move(program)) {}
+
+  // As written. The AST's source is this or a trimmed part of it.
+  std::string_view source() const { return source_; }
+  // Of its field in the policy.
+  const Path& path() const { return path_; }
+  int line() const { return line_; }
+  const cel::Ast& ast() const { return *ast_; }
+  const cel::Program& program() const { return program_; }
+
+  // Planned on first use, since most runs trace nothing.
+  const cel::Program& traced_program() const {
+    std::call_once(planned_, [this] { traced_ = *cel::Program::plan(ast_, cel::Tracing::kOn); });
+    return *traced_;
+  }
+
+ private:
+  std::string_view source_;
+  Path path_;
+  int line_;
+  std::shared_ptr<const cel::Ast> ast_;
+  cel::Program program_;
+  mutable std::once_flag planned_;
+  mutable std::optional<cel::Program> traced_;
+};
+
+// A match condition, a variable or an audit annotation.
+struct NamedExpression {
+  std::string_view name;
+  const Expression* expression;
+};
+
+struct Validation {
+  const Expression* expression;
+  const Expression* message_expression;  // May be null.
+  std::string fallback_message;
+  std::string_view reason;
+};
+
+struct Policy {
+  ManifestPtr manifest;
+  Arena arena;
+  std::string_view name;
+  Value spec;  // With the server's defaults.
+
+  Matcher matcher;
+  bool fails_closed = true;
+  std::optional<ParamKind> param_kind;
+
+  cel::Record variable_types{kubecel::kVariablesTypeName};
+  std::deque<Expression> expressions;  // Owns all those below.
+  std::vector<NamedExpression> conditions;
+  std::vector<NamedExpression> variables;
+  std::vector<Validation> validations;
+  std::vector<NamedExpression> annotations;
+
+  uint64_t slots_read = 0;
+  bool has_message_expressions = false;
+};
+
+struct ParamRef {
+  std::string_view name;  // Empty if the selector chooses.
+  std::string_view namespace_name;
+  kube::LabelSelector selector;
+  bool denies_if_missing;
+};
+
+struct Binding {
+  ManifestPtr manifest;
+  Arena arena;
+  std::string_view name;
+  Value spec;
+
+  std::string_view policy_name;
+  Matcher matcher;
+  std::optional<ParamRef> param_ref;
+  std::vector<Action> actions;
+};
+
+}  // namespace usher::policy

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cel/environment.h"
+#include "kube/field_error.h"
+#include "kubecel/version.h"
+#include "policy/policy.h"
+
+namespace usher::policy {
+
+// At v1 or an earlier version.
+bool is_policy(const Manifest& manifest);
+bool is_binding(const Manifest& manifest);
+
+struct Rejection {
+  std::string message;             // The server's.
+  std::vector<Diagnostic> faults;  // The same, one by one, each at its line.
+};
+
+Rejection reject(const Manifest& manifest, std::string_view name, const kube::FieldErrors& errors);
+
+template <typename T>
+struct Reading {
+  std::shared_ptr<const T> value;  // Null if it is rejected.
+  Rejection rejection;
+  std::vector<Diagnostic> notices;
+};
+
+// The functions that expressions may call, in one release.
+struct Libraries {
+  explicit Libraries(kubecel::Version release);
+
+  kubecel::Version version;
+  cel::Environment for_new;
+  cel::Environment for_stored;
+};
+
+// These validate as the server does on creation. A stored policy may also call functions that a
+// new one may not yet, which draws a notice.
+Reading<Policy> read_policy(ManifestPtr manifest, const Libraries& libraries,
+                            kubecel::ExpressionAge age);
+Reading<Binding> read_binding(ManifestPtr manifest);
+
+// A binding of the policy's own name that enforces it everywhere with Deny.
+std::shared_ptr<const Binding> bind_with_deny(const Policy& policy,
+                                              std::optional<ParamRef> param_ref);
+
+// For the two readers: decodes and defaults the manifest as v1 and checks its metadata. Null if it
+// cannot be decoded, and then `rejection` says why.
+Value prepare_for_reading(const Manifest& manifest, Arena& arena, kube::FieldErrors& errors,
+                          Rejection& rejection, std::vector<Diagnostic>& notices);
+
+}  // namespace usher::policy

@@ -1,0 +1,122 @@
+#include "policy/reply.h"
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "document/json_writer.h"
+
+namespace usher::policy {
+namespace {
+
+constexpr size_t kWarningsBudget = 4096;
+constexpr size_t kCutWarningLength = 256;
+
+bool fits_in_header(std::string_view text) {
+  bool has_control = false;
+  for (const char c : text) has_control |= static_cast<unsigned char>(c) < ' ' || c == '\x7F';
+  if (has_control || utf8::is_ascii(text)) return !has_control;
+  for (size_t at = 0;
+       (at = text.find('\xC2', at)) != std::string_view::npos && ++at < text.size();) {
+    if (static_cast<unsigned char>(text[at]) < 0xA0) return false;
+  }
+  return utf8::is_valid(text);
+}
+
+void cut_warning(std::string& text) {
+  if (const size_t size = utf8::offset_of(text, kCutWarningLength); size < text.size()) {
+    text.resize(size);
+    if (!utf8::is_valid(text)) text = utf8::replace_invalid(text);
+  }
+}
+
+void drop_repeats(std::vector<std::string>& texts) {
+  constexpr size_t kFewEnoughToCompare = 32;
+  std::unordered_set<std::string> seen;
+  auto kept = texts.begin();
+  for (std::string& text : texts) {
+    const bool is_new = texts.size() <= kFewEnoughToCompare
+                            ? std::find(texts.begin(), kept, text) == kept
+                            : seen.insert(text).second;
+    if (is_new) std::swap(*kept++, text);
+  }
+  texts.erase(kept, texts.end());
+}
+
+}  // namespace
+
+std::string forbidden_message(const Request& request, std::string_view cause) {
+  std::string_view name = request.name;
+  for (const char* field : {"name", "generateName"}) {
+    if (name.empty()) name = request.object["metadata"][field].text();
+  }
+  const kube::Kind& resource = *request.resource;
+  return fmt::format("{}{}{} {} is forbidden: {}", resource.plural,
+                     resource.group.empty() ? "" : ".", resource.group,
+                     go::quote(name.empty() ? "Unknown" : name), cause);
+}
+
+std::string denial_cause(const Violation& violation) {
+  const std::string binding =
+      violation.binding.empty() ? "" : fmt::format(" with binding '{}'", violation.binding);
+  return fmt::format("ValidatingAdmissionPolicy '{}'{} denied request: {}", violation.policy,
+                     binding, violation.message);
+}
+
+int status_code_of(std::string_view reason) {
+  return reason == "Forbidden" ? 403 : reason == "RequestEntityTooLarge" ? 413 : 422;
+}
+
+std::vector<std::string> warnings_of(std::span<const Violation> violations) {
+  std::vector<std::string> texts;
+  for (const Violation& violation : violations) {
+    if (!contains(violation.actions, Action::kWarn)) continue;
+    texts.push_back(
+        concatenate({"Validation failed for ValidatingAdmissionPolicy '", violation.policy,
+                     "' with binding '", violation.binding, "': ", violation.message}));
+  }
+  return deliver_warnings(std::move(texts));
+}
+
+std::vector<std::string> deliver_warnings(std::vector<std::string> texts) {
+  drop_repeats(texts);
+  size_t length = 0;
+  size_t fitting = 0;
+  for (; fitting < texts.size() && length <= kWarningsBudget; ++fitting) {
+    if (fits_in_header(texts[fitting])) length += utf8::length(texts[fitting]);
+  }
+  // The server then starts again with all that it has had so far, and goes on while there is room.
+  const bool cuts = length > kWarningsBudget;
+  std::vector<std::string> sent;
+  sent.reserve(fitting);
+  length = 0;
+  for (size_t i = 0; i < texts.size() && (i < fitting || length < kWarningsBudget); ++i) {
+    if (cuts) cut_warning(texts[i]);
+    if (!fits_in_header(texts[i])) continue;
+    length += utf8::length(texts[i]);
+    sent.push_back(std::move(texts[i]));
+  }
+  return sent;
+}
+
+std::string failure_annotation(std::span<const Violation> violations, size_t most) {
+  std::string text;
+  JsonWriter json(text, kGoJson);
+  for (const Violation& violation : violations) {
+    if (!contains(violation.actions, Action::kAudit)) continue;
+    if (text.empty()) json.begin_array();
+    json.begin_object().key("message").string(violation.message);
+    json.key("policy").string(violation.policy).key("binding").string(violation.binding);
+    json.key("expressionIndex").integer(violation.expression_index.value_or(0));
+    json.key("validationActions").begin_array();
+    for (const Action action : violation.actions) json.string(usher::name_of(action));
+    json.end_array().end_object();
+    if (--most == 0) break;
+  }
+  if (!text.empty()) json.end_array();
+  return text;
+}
+
+}  // namespace usher::policy

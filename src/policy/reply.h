@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "policy/request.h"
+#include "usher/verdict.h"
+
+// From violations to the little that the API server says of them.
+namespace usher::policy {
+
+// `RESOURCE.GROUP "NAME" is forbidden: CAUSE`
+std::string forbidden_message(const Request& request, std::string_view cause);
+
+// "ValidatingAdmissionPolicy 'P' with binding 'B' denied request: MESSAGE"
+std::string denial_cause(const Violation& violation);
+
+int status_code_of(std::string_view reason);
+
+// The warnings that reach the client for those violations whose action is Warn.
+std::vector<std::string> warnings_of(std::span<const Violation> violations);
+
+// What the server sends of these warnings: each once, none that has a control character, and all
+// cut short once they are long together.
+std::vector<std::string> deliver_warnings(std::vector<std::string> texts);
+
+inline constexpr std::string_view kFailureAnnotationKey =
+    "validation.policy.admission.k8s.io/validation_failure";
+
+// The value of that annotation, for the first `most` audited violations; empty if there are none.
+std::string failure_annotation(std::span<const Violation> violations, size_t most);
+
+}  // namespace usher::policy

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "document/value.h"
+#include "kube/kind.h"
+
+namespace usher::policy {
+
+enum class Verb : uint8_t { kCreate, kUpdate, kDelete, kConnect };
+
+// In the order of Verb.
+inline constexpr std::string_view kVerbNames[] = {"CREATE", "UPDATE", "DELETE", "CONNECT"};
+
+constexpr std::string_view name_of(Verb verb) { return kVerbNames[static_cast<size_t>(verb)]; }
+
+constexpr std::optional<Verb> parse_verb(std::string_view name) {
+  for (size_t i = 0; i < std::size(kVerbNames); ++i) {
+    if (kVerbNames[i] == name) return static_cast<Verb>(i);
+  }
+  return std::nullopt;
+}
+
+struct KindName {
+  std::string_view group;
+  std::string_view version;
+  std::string_view kind;
+
+  bool operator==(const KindName&) const = default;
+};
+
+// A request as it reaches admission. Borrows all that it holds.
+struct Request {
+  Verb verb = Verb::kCreate;
+  // The resource in the version that was asked for, and the kind of what was sent to it.
+  const kube::Kind* resource = nullptr;
+  KindName kind;
+  std::string_view subresource;
+  // A Namespace's is its own name.
+  std::string_view namespace_name;
+  std::string_view name;
+
+  Value object;
+  Value old_object;
+  // The version that those two are in: `resource`, unless a webhook's review was converted.
+  const kube::Kind* object_version = nullptr;
+
+  Value user;  // As `request.userInfo`.
+  bool dry_run = false;
+  Value options;
+
+  bool is_for_namespace() const { return resource->is("", "Namespace"); }
+};
+
+}  // namespace usher::policy

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "cel/ast.h"
+#include "policy/validator.h"
+
+namespace usher::policy {
+
+// One evaluation of one sub-expression.
+struct TraceStep {
+  const cel::Expr* expr;
+  const cel::Ast* ast;
+  const TraceStep* parent;
+  Value result = {};
+
+  // Of a selection, an index or has(): what was searched, and for what.
+  Value container = {};
+  Value key = {};
+  // Of `variables.NAME`: the evaluation of that variable.
+  const TraceStep* variable = nullptr;
+  // Of a macro's filter or body: the element's place in the range. Otherwise `range` is null.
+  Value range = {};
+  size_t element = 0;
+
+  TraceStep* first_child = nullptr;
+  TraceStep* last_child = nullptr;
+  TraceStep* next = nullptr;
+
+  std::string_view text() const { return ast->text_of(*expr); }
+  Value element_value() const {
+    return range.is_list() ? range.items()[element] : range.entries()[element].value;
+  }
+};
+
+struct Trace {
+  const TraceStep* root = nullptr;  // Null if the evaluation was cut short.
+  uint64_t cost = 0;
+};
+
+// Evaluates the expression of a decision once more, and records how it came to its result.
+Trace trace(const Validator& validator, const Decision& decision);
+
+// The child that settled the step's result, if one did: the operand that failed or short-circuited,
+// the branch taken, the element at which a macro stopped.
+const TraceStep* deciding_child(const TraceStep& step);
+
+}  // namespace usher::policy

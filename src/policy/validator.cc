@@ -1,0 +1,188 @@
+#include "policy/validator.h"
+
+#include "base/text.h"
+#include "cel/value.h"
+
+namespace usher::policy {
+namespace {
+
+constexpr std::string_view kOutOfBudget =
+    "validation failed due to running out of cost budget, no further validation rules will be run";
+constexpr size_t kLongestMessage = 5120;
+constexpr size_t kLongestAnnotation = 10240;
+
+class Run {
+ public:
+  explicit Run(const Validator& validator)
+      : validator_(validator),
+        policy_(validator.policy),
+        arena_(validator.arena),
+        failures_(arena_),
+        annotations_(arena_),
+        annotation_errors_(arena_) {}
+
+  Evaluation finish() {
+    Evaluation evaluation;
+    if (!policy_.conditions.empty() && !meets_conditions(evaluation)) {
+      evaluation.failures = failures_.span();
+    } else if (validate() && annotate()) {
+      evaluation = {failures_.span(), annotations_.span(), annotation_errors_.span()};
+    } else if (policy_.fails_closed) {
+      evaluation.failures = {arena_.make<Decision>(error_decision(0, kOutOfBudget)), 1};
+    } else {
+      ++ignored_errors_;
+    }
+    evaluation.ignored_errors = ignored_errors_;
+    return evaluation;
+  }
+
+ private:
+  Phase phase(Stage stage, uint64_t budget) const {
+    return {policy_, validator_.slots(stage), budget, arena_, validator_.observer};
+  }
+
+  static Decision error_decision(size_t index, std::string_view message,
+                                 const Expression* expression = nullptr,
+                                 Stage stage = Stage::kValidations) {
+    return {index, message, "Invalid", true, expression, stage};
+  }
+
+  void fail_unless_ignored(const Decision& decision) {
+    if (policy_.fails_closed) {
+      failures_.push_back(decision);
+    } else {
+      ++ignored_errors_;
+    }
+  }
+
+  static std::string describe_error(const Expression& expression, Value error) {
+    return fmt::format("expression '{}' resulted in error: {}", expression.source(),
+                       cel::error_text(error));
+  }
+
+  // All conditions are evaluated, and one that is false outweighs the errors of others.
+  bool meets_conditions(Evaluation& evaluation) {
+    Phase conditions = phase(Stage::kConditions, Phase::kConditionsBudget);
+    const NamedExpression* first_false = nullptr;
+    const NamedExpression* first_failed = nullptr;
+    std::vector<std::string> errors;
+    for (const NamedExpression& condition : policy_.conditions) {
+      const std::optional<Value> result = conditions.evaluate(*condition.expression);
+      if (!result) {
+        fail_unless_ignored(error_decision(0, kOutOfBudget));
+        if (!policy_.fails_closed) evaluation.unmet_condition = &condition;
+        return false;
+      }
+      if (result->is_false() && !first_false) first_false = &condition;
+      if (result->is_error()) {
+        errors.push_back(describe_error(*condition.expression, *result));
+        if (!first_failed) first_failed = &condition;
+      }
+    }
+    if (!first_false && first_failed) {
+      fail_unless_ignored(error_decision(0, arena_.copy(kube::aggregate_messages(errors)),
+                                         first_failed->expression, Stage::kConditions));
+      if (policy_.fails_closed) return false;
+    }
+    evaluation.unmet_condition = first_false ? first_false : first_failed;
+    return evaluation.unmet_condition == nullptr;
+  }
+
+  // False if the budget runs out.
+  bool validate() {
+    const size_t count = policy_.validations.size();
+    auto* results = arena_.allocate_array<Value>(count);
+    Phase validations = phase(Stage::kValidations, Phase::kBudget);
+    for (size_t i = 0; i < count; ++i) {
+      const std::optional<Value> result = validations.evaluate(*policy_.validations[i].expression);
+      if (!result) return false;
+      results[i] = *result;
+    }
+    const std::optional<std::span<const Value>> messages =
+        evaluate_messages(validations.remaining_budget());
+    for (size_t i = 0; i < count; ++i) {
+      const Validation& validation = policy_.validations[i];
+      if (results[i].is_error()) {
+        const std::string_view text =
+            arena_.copy(describe_error(*validation.expression, results[i]));
+        fail_unless_ignored(error_decision(i, text, validation.expression));
+      } else if (!messages) {
+        const std::string text = fmt::format("failed messageExpression: {}", kOutOfBudget);
+        fail_unless_ignored(error_decision(i, arena_.copy(text)));
+      } else if (!results[i].is_true()) {
+        const Value message = messages->empty() ? Value() : (*messages)[i];
+        failures_.push_back({i, choose_message(validation, message), validation.reason, false,
+                             validation.expression});
+      }
+    }
+    return true;
+  }
+
+  // Those of validations that pass are evaluated too, since they can exhaust the budget.
+  std::optional<std::span<const Value>> evaluate_messages(uint64_t budget) {
+    if (!policy_.has_message_expressions) return std::span<const Value>();
+    Phase messages = phase(Stage::kMessages, budget);
+    ListBuilder results(arena_, policy_.validations.size());
+    for (const Validation& validation : policy_.validations) {
+      const Expression* expression = validation.message_expression;
+      const std::optional<Value> result = expression ? messages.evaluate(*expression) : Value();
+      if (!result) return std::nullopt;
+      results.push_back(*result);
+    }
+    return results.span();
+  }
+
+  static std::string_view choose_message(const Validation& validation, Value evaluated) {
+    const std::string_view text = trim_space(evaluated.text());
+    const bool is_usable = !text.empty() && text.size() <= kLongestMessage &&
+                           text.find('\n') == std::string_view::npos;
+    return is_usable ? text : validation.fallback_message;
+  }
+
+  // False if the budget runs out.
+  bool annotate() {
+    if (policy_.annotations.empty()) return true;
+    Phase annotations = phase(Stage::kAnnotations, Phase::kBudget);
+    for (const auto& [key, expression] : policy_.annotations) {
+      const std::optional<Value> result = annotations.evaluate(*expression);
+      if (!result) return false;
+      const std::string_view text = trim_space(result->text());
+      if (!text.empty()) annotations_.push_back({key, text.substr(0, kLongestAnnotation)});
+      if (const std::string fault = annotation_fault(*expression, *result); !fault.empty()) {
+        annotation_errors_.push_back(
+            error_decision(0, arena_.copy(fault), expression, Stage::kAnnotations));
+      }
+    }
+    return true;
+  }
+
+  std::string annotation_fault(const Expression& expression, Value result) const {
+    if (result.is_error()) return policy_.fails_closed ? describe_error(expression, result) : "";
+    if (result.is_string() || result.is_null()) return "";
+    // The checker can be misled by a dyn operand. The server then denies even under `Ignore`.
+    return fmt::format(
+        "valueExpression '{}' resulted in unsupported return type: {}. Return type "
+        "must be either string or null.",
+        expression.source(), cel::type_of(result).name);
+  }
+
+  const Validator& validator_;
+  const Policy& policy_;
+  Arena& arena_;
+  ArenaVector<Decision> failures_;
+  ArenaVector<AnnotationValue> annotations_;
+  ArenaVector<Decision> annotation_errors_;
+  size_t ignored_errors_ = 0;
+};
+
+}  // namespace
+
+Evaluation Validator::evaluate() const { return Run(*this).finish(); }
+
+Slots Validator::slots(Stage stage) const {
+  Slots slots = inputs.slots(stage, version, policy.slots_read);
+  slots[kubecel::kParamsSlot] = param;
+  return slots;
+}
+
+}  // namespace usher::policy

@@ -1,0 +1,1 @@
+usher_module(report USES admission)

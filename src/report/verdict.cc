@@ -1,0 +1,175 @@
+#include "report/verdict.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "document/json_writer.h"
+#include "report/record.h"
+
+namespace usher::report {
+namespace {
+
+void write_violation(const Violation& violation, JsonWriter& json) {
+  json.begin_object().key("policy").string(violation.policy);
+  json.string_if_any("binding", violation.binding).string_if_any("image", violation.image);
+  if (violation.expression_index) json.key("expressionIndex").integer(*violation.expression_index);
+  json.key("message").string(violation.message).key("actions").begin_array();
+  for (const Action action : violation.actions) json.string(name_of(action));
+  json.end_array();
+  if (violation.is_error) json.key("error").boolean(true);
+  json.key("line").integer(violation.line).string_if_any("field", violation.field);
+  if (!violation.explanation.empty()) json.key("explanation").strings(violation.explanation);
+  json.end_object();
+}
+
+void write_verdict_fields(const Verdict& verdict, JsonWriter& json) {
+  json.key("allowed").boolean(verdict.allowed);
+  if (verdict.undecided) json.key("undecided").boolean(true);
+  if (verdict.code != 0) json.key("code").integer(verdict.code);
+  json.string_if_any("reason", verdict.reason).string_if_any("message", verdict.message);
+  if (verdict.malformed) {
+    json.key("malformed").begin_object().key("line").integer(verdict.malformed->line);
+    json.string_if_any("hint", verdict.malformed->message).end_object();
+  }
+  if (!verdict.warnings.empty()) json.key("warnings").strings(verdict.warnings);
+  if (!verdict.audit_annotations.empty()) {
+    json.key("auditAnnotations").begin_object();
+    for (const auto& [key, value] : verdict.audit_annotations) json.key(key).string(value);
+    json.end_object();
+  }
+  if (!verdict.violations.empty()) {
+    json.key("violations").begin_array();
+    for (const Violation& violation : verdict.violations) write_violation(violation, json);
+    json.end_array();
+  }
+  if (!verdict.explanation.empty()) json.key("explanation").strings(verdict.explanation);
+  if (verdict.pods) {
+    write_verdict_fields(*verdict.pods, json.key("pods").begin_object());
+    json.end_object();
+  }
+}
+
+void render_verdict_json(const Document& document, const Verdict& verdict, std::string& out) {
+  JsonWriter json(out);
+  json.begin_object().key("file").string(document.file()).key("line").integer(document.line());
+  json.string_if_any("apiVersion", verdict.api_version).string_if_any("kind", verdict.kind);
+  json.string_if_any("namespace", verdict.namespace_name).string_if_any("name", verdict.name);
+  write_verdict_fields(verdict, json);
+  json.end_object();
+}
+
+void add_findings(const Verdict& verdict, const Verdict* workload, Record& record) {
+  const std::string prefix = workload ? "its Pods: " : "";
+  if (verdict.malformed) {
+    const std::string& hint = verdict.malformed->message;
+    record.findings.push_back({Level::kError, "malformed",
+                               prefix + verdict.message + (hint.empty() ? "" : " (" + hint + ")"),
+                               record.file, verdict.malformed->line});
+  }
+  for (const Violation& violation : verdict.violations) {
+    if (workload && repeats_workload(violation, *workload)) continue;
+    const Action action = strongest_action(violation);
+    const Level level = action == Action::kDeny   ? Level::kError
+                        : action == Action::kWarn ? Level::kWarning
+                                                  : Level::kNote;
+    record.findings.push_back(
+        {level, violation.policy, prefix + violation.message, record.file, violation.line});
+  }
+  if (verdict.pods) add_findings(*verdict.pods, &verdict, record);
+}
+
+// A plain denial settles the matter, whatever else could not be looked up.
+Status status_of(const Verdict& verdict) {
+  const auto is_denied = [](const Verdict& one) { return !one.allowed && !one.undecided; };
+  if (is_denied(verdict) || (verdict.pods && is_denied(*verdict.pods))) return Status::kFailed;
+  return verdict.passes() ? Status::kPassed : Status::kUndecided;
+}
+
+}  // namespace
+
+void render_verdict(const Document& document, const Verdict& verdict, const Style& style,
+                    std::string& out) {
+  if (style.format == Format::kText) {
+    render_verdict_text(document, verdict, style, out);
+  } else if (style.format == Format::kJsonl || style.format == Format::kJson) {
+    render_verdict_json(document, verdict, out);
+    if (style.format == Format::kJsonl) out += '\n';
+  } else {
+    Record record = {describe_object(verdict), document.file(), document.line(),
+                     status_of(verdict)};
+    add_findings(verdict, nullptr, record);
+    render_record(record, style.format, out);
+  }
+}
+
+void VerdictTally::add(const Verdict& verdict) {
+  const Verdict& pods = verdict.pods ? *verdict.pods : verdict;
+  const Status status = status_of(verdict);
+  ++objects;
+  if (status == Status::kFailed) {
+    ++denied;
+  } else if (status == Status::kUndecided) {
+    ++undecided;
+  } else if (!verdict.violations.empty() || !pods.violations.empty()) {
+    ++warned;
+  } else if (!verdict.evaluated && !pods.evaluated) {
+    ++unevaluated;
+  }
+}
+
+VerdictTally& VerdictTally::operator+=(const VerdictTally& other) {
+  objects += other.objects;
+  denied += other.denied;
+  undecided += other.undecided;
+  warned += other.warned;
+  unevaluated += other.unevaluated;
+  errors += other.errors;
+  skipped_files += other.skipped_files;
+  return *this;
+}
+
+Summary VerdictTally::summary() const {
+  const size_t admitted = objects - denied - undecided;
+  std::vector<std::string> remarks;
+  if (warned > 0) remarks.push_back(fmt::format("{} with violations", warned));
+  if (unevaluated > 0) remarks.push_back(fmt::format("{} that no policy applies to", unevaluated));
+  std::string sentence = fmt::format("{}: {} admitted", counted(objects, "object"), admitted);
+  if (!remarks.empty()) sentence += fmt::format(" ({})", join(remarks, ", "));
+  sentence += fmt::format(", {} denied", denied);
+  if (undecided > 0) sentence += fmt::format(", {} undecided", undecided);
+  if (errors > 0) sentence += "; " + counted(errors, "error");
+  return {{{"objects", objects},
+           {"admitted", admitted},
+           {"denied", denied},
+           {"undecided", undecided},
+           {"unevaluated", unevaluated},
+           {"errors", errors},
+           {"skippedFiles", skipped_files}},
+          sentence,
+          denied + undecided + errors == 0};
+}
+
+std::string describe_object(const Verdict& verdict) {
+  if (verdict.name.empty()) return verdict.kind;
+  const bool has_namespace = !verdict.namespace_name.empty();
+  return fmt::format("{} {}{}{}", verdict.kind, verdict.namespace_name, has_namespace ? "/" : "",
+                     verdict.name);
+}
+
+Action strongest_action(const Violation& violation) {
+  return violation.actions.empty() ? Action::kAudit : std::ranges::min(violation.actions);
+}
+
+// One policy usually covers Pods and workloads in separate validations, so the same field counts
+// as the same violation.
+bool repeats_workload(const Violation& of_pods, const Verdict& workload) {
+  return std::ranges::any_of(workload.violations, [&](const Violation& own) {
+    const bool same_field = !own.field.empty() && own.field == of_pods.field;
+    return own.policy == of_pods.policy && own.binding == of_pods.binding &&
+           (same_field || own.expression_index == of_pods.expression_index);
+  });
+}
+
+}  // namespace usher::report

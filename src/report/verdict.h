@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "report/format.h"
+#include "report/stream.h"
+#include "usher/document.h"
+#include "usher/verdict.h"
+
+namespace usher::report {
+
+// Appends the fragment for one object, which may be empty. Thread-safe.
+void render_verdict(const Document& document, const Verdict& verdict, const Style& style,
+                    std::string& out);
+
+struct VerdictTally {
+  size_t objects = 0;
+  size_t denied = 0;       // Itself or its Pods.
+  size_t undecided = 0;    // For want of a look-up.
+  size_t warned = 0;       // Admitted with violations.
+  size_t unevaluated = 0;  // Admitted, but no policy applied.
+  size_t errors = 0;       // Files and documents that gave no verdict.
+  size_t skipped_files = 0;
+
+  void add(const Verdict& verdict);
+  VerdictTally& operator+=(const VerdictTally& other);
+  Summary summary() const;
+};
+
+// What the formats share.
+
+// "Deployment shop/web"
+std::string describe_object(const Verdict& verdict);
+
+// The action that weighs most.
+Action strongest_action(const Violation& violation);
+
+// Whether a violation of a workload's Pods is one that the workload itself has.
+bool repeats_workload(const Violation& of_pods, const Verdict& workload);
+
+void render_verdict_text(const Document& document, const Verdict& verdict, const Style& style,
+                         std::string& out);
+
+}  // namespace usher::report

@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "document/manifest.h"
+#include "report/escape.h"
+#include "report/excerpt.h"
+#include "report/verdict.h"
+
+namespace usher::report {
+namespace {
+
+class VerdictText {
+ public:
+  VerdictText(const Document& document, const Style& style, std::string& out)
+      : manifest_(*document.manifest()), style_(style), out_(out) {}
+
+  void write(const Verdict& verdict) {
+    const Verdict& pods = verdict.pods ? *verdict.pods : verdict;
+    const bool is_clean = verdict.passes() && verdict.violations.empty() && pods.violations.empty();
+    if (is_clean && verdict.explanation.empty()) return;
+    out_ += fmt::format("{}: {} {}\n", describe_place(manifest_.file(), manifest_.line()),
+                        style_.paint(Paint::kBold, printable(describe_object(verdict))),
+                        describe_outcome(verdict, pods));
+    write_faults(verdict, nullptr);
+    if (verdict.pods) write_faults(pods, &verdict);
+  }
+
+ private:
+  std::string describe_outcome(const Verdict& verdict, const Verdict& pods) const {
+    if (verdict.passes()) return style_.paint(Paint::kGreen, "is admitted");
+    const Verdict& refused = verdict.allowed ? pods : verdict;
+    return style_.paint(Paint::kRed,
+                        fmt::format("is {}{}", verdict.allowed ? "admitted, but its Pods are " : "",
+                                    refused.undecided ? "undecided" : "denied"));
+  }
+
+  void write_faults(const Verdict& verdict, const Verdict* workload) {
+    const std::string_view whose = workload ? " (Pods)" : "";
+    if (verdict.malformed) {
+      write_fault(verdict.malformed->line,
+                  style_.paint(Paint::kRed, fmt::format("invalid{}", whose)), verdict.message);
+      if (!verdict.malformed->message.empty()) write_detail(verdict.malformed->message);
+    }
+    for (const Violation& violation : verdict.violations) {
+      if (!workload || !repeats_workload(violation, *workload)) write_violation(violation, whose);
+    }
+    for (const std::string& line : verdict.explanation) {
+      out_ += fmt::format(
+          "  {}\n", style_.paint(Paint::kFaint, (workload ? "Pods: " : "") + printable(line)));
+    }
+  }
+
+  void write_violation(const Violation& violation, std::string_view whose) {
+    const Action action = strongest_action(violation);
+    const Paint paint = action == Action::kDeny   ? Paint::kRed
+                        : action == Action::kWarn ? Paint::kYellow
+                                                  : Paint::kCyan;
+    write_fault(violation.line, style_.paint(paint, to_lower(name_of(action)).append(whose)),
+                violation.message);
+    std::string source = "policy " + violation.policy;
+    if (!violation.policy_file.empty()) {
+      source += fmt::format(" ({})", describe_place(violation.policy_file, violation.policy_line));
+    }
+    if (!violation.binding.empty()) source += ", binding " + violation.binding;
+    write_detail(source);
+    for (const std::string& line : violation.explanation) write_detail(line);
+  }
+
+  void write_fault(int line, std::string_view label, std::string_view message) {
+    out_ += fmt::format("  {}: {}: {}\n", describe_place(manifest_.file(), line), label,
+                        indented_lines(message, "      "));
+    // Reports end up in CI logs, so a Secret's lines are not shown.
+    const bool is_secret = manifest_.kind() == "Secret" ||
+                           manifest_.value()["request"]["kind"]["kind"].text() == "Secret";
+    if (line != manifest_.line() && !is_secret) {
+      append_excerpt(line, manifest_.source_line(line), style_, out_);
+    }
+  }
+
+  void write_detail(std::string_view text) {
+    out_ += fmt::format("    {}\n", style_.paint(Paint::kFaint, indented_lines(text, "    ")));
+  }
+
+  const Manifest& manifest_;
+  const Style& style_;
+  std::string& out_;
+};
+
+}  // namespace
+
+void render_verdict_text(const Document& document, const Verdict& verdict, const Style& style,
+                         std::string& out) {
+  VerdictText(document, style, out).write(verdict);
+}
+
+}  // namespace usher::report
