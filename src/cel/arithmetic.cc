@@ -57,7 +57,8 @@ Value concatenate_arrays(Value a, Value b, Arena& arena) {
   if (size > std::numeric_limits<uint32_t>::max()) throw ArenaExhausted(size);
   T* joined = arena.allocate_array<T>(size);
   std::copy_n(b.pointer<T>(), b.size(), std::copy_n(a.pointer<T>(), a.size(), joined));
-  return Value::handle(a.kind(), joined, static_cast<uint32_t>(size));
+  const Value result = Value::handle(a.kind(), joined, static_cast<uint32_t>(size));
+  return result.is_list() ? with_origin(result, Origin::kConcatenated) : result;
 }
 
 template <typename Operation>

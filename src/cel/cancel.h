@@ -1,20 +1,20 @@
 #pragma once
 
 #include <cstddef>
-#include <exception>
+#include <cstdint>
+#include <stdexcept>
 
 namespace usher::cel {
 
 // Ends an evaluation at once, past any `||` that would absorb an error. Program::evaluate()
 // catches it.
-class Cancelled : public std::exception {
+class Cancelled : public std::runtime_error {
  public:
-  explicit Cancelled(const char* static_reason) : reason_(static_reason) {}
-  const char* what() const noexcept override { return reason_; }
-
- private:
-  const char* reason_;
+  using std::runtime_error::runtime_error;
 };
+
+// Stands for a cost that wrapped below zero, which is past every limit and budget.
+inline constexpr uint64_t kBoundlessCost = uint64_t{1} << 61;
 
 // Bounds a walk over a value. Values share their parts, so a cheap expression can make one that is
 // too deep for the stack, or would take years to visit.

@@ -49,12 +49,17 @@ class Equality {
       case ValueKind::kMap:
         if (a.size() != b.size()) return Value::boolean(false);
         limit_.enter(a.size(), depth);
-        return Value::boolean(a.is_list() ? same_items(a, b, depth) : same_entries(a, b, depth));
+        return a.is_list() ? test_items(a, b, depth) : Value::boolean(same_entries(a, b, depth));
       case ValueKind::kOptional:
         if (!optional_content(a) || !optional_content(b)) {
           return Value::boolean(optional_content(a) == optional_content(b));
         }
         limit_.enter(1, depth);
+        // The server skips its test for null here, so a library's value objects.
+        if (optional_content(b)->is_null() && optional_content(a)->kind() == ValueKind::kOpaque &&
+            !as_collection(*optional_content(a))) {
+          return kNoSuchOverload;
+        }
         return test(*optional_content(a), *optional_content(b), depth + 1);
       case ValueKind::kType:
         return Value::boolean(a.pointer<Type>()->name == b.pointer<Type>()->name);
@@ -77,11 +82,15 @@ class Equality {
     return collection ? test(a, collection->contents(arena_), depth) : Value::boolean(false);
   }
 
-  // As on the server, children whose comparison fails count as equal.
-  bool same_items(Value a, Value b, int depth) {
-    return std::ranges::equal(a.items(), b.items(), [this, depth](Value x, Value y) {
-      return !test(x, y, depth + 1).is_false();
-    });
+  // As on the server, children whose comparison fails count as equal, except in the result of `+`.
+  Value test_items(Value a, Value b, int depth) {
+    Value result = Value::boolean(true);
+    for (size_t i = 0; i < a.size(); ++i) {
+      const Value same = test(a.items()[i], b.items()[i], depth + 1);
+      if (same.is_false()) return same;
+      if (result.is_true() && origin_of(a) == Origin::kConcatenated) result = same;
+    }
+    return result;
   }
 
   bool same_entries(Value a, Value b, int depth) {
@@ -125,7 +134,8 @@ Value compare(Value a, Value b) {
 
 const Value* find_in_map(Value map, Value key) {
   if (key.is_string()) return map.find(key.as_string());
-  return find_equivalent_key(key, [map](Value candidate) { return map.find_exact(candidate); });
+  return find_equivalent_key(canonical_key(map.entries(), key),
+                             [map](Value candidate) { return map.find_exact(candidate); });
 }
 
 bool list_contains(Value list, Value item, Arena& arena) {

@@ -10,13 +10,22 @@ namespace usher::cel {
 namespace {
 
 constexpr size_t kLocalsOnStack = 8;
-// No single charge comes near this, so sums cannot wrap.
-constexpr uint64_t kHighestCostLimit = uint64_t{1} << 60;
+// Low enough that no charge can make the sum wrap.
+constexpr uint64_t kHighestCostLimit = kBoundlessCost / 2;
 
 const Value* with_unbound_slots(std::span<const Value> variables, size_t needed, Arena& arena) {
   auto* padded = arena.allocate_array<Value>(needed);
   std::fill(std::ranges::copy(variables, padded).out, padded + needed, kUnbound);
   return padded;
+}
+
+Outcome run_to_end(const Operand& root, Frame& frame) {
+  try {
+    const Value value = root(frame);
+    return {value, frame.cost};
+  } catch (const Cancelled& cancelled) {
+    return {error(frame.arena.copy(cancelled.what())), frame.cost, true};
+  }
 }
 
 }  // namespace
@@ -55,10 +64,7 @@ Outcome Program::evaluate(const Evaluation& evaluation) const {
       frame.locals = arena.allocate_array<Value>(plan.local_count);
     }
     frame.banks[Frame::kLocals] = frame.locals;
-    const Value value = plan.root(frame);
-    return {value, frame.cost};
-  } catch (const Cancelled& cancelled) {
-    return {error(cancelled.what()), frame.cost, true};
+    return run_to_end(plan.root, frame);
   } catch (const ArenaExhausted&) {
     return {error("operation cancelled: usher's memory limit for an evaluation exceeded"),
             frame.cost, true};

@@ -23,11 +23,34 @@ inline Value through_go(Value value) {
   return value.kind() == ValueKind::kType ? Value::string(value.pointer<Type>()->name) : value;
 }
 
-// The server panics, and so cancels the evaluation, when bytes are used as a key of a map that CEL
-// built. Maps from JSON just do not have the key.
-void refuse_bytes_as_key(Value key);
-Value built_map(Arena& arena, std::span<const Entry> entries);
-inline bool is_built_map(Value map) { return map.tag() != 0; }
+// The way back, which fails for the values of most libraries.
+Value back_from_go(Value value, Arena& arena);
+
+// The variable of optMap is the accumulator of a loop, and an empty list there becomes one that
+// `+` changes in place. frozen() ends that.
+Value as_accumulator(Value value, Arena& arena);
+Value frozen(Value value, Arena& arena);
+
+// The server has several kinds of list and map, which differ in a few errors.
+enum class Origin : uint16_t { kDecoded, kBuilt, kConcatenated };
+inline Origin origin_of(Value container) { return static_cast<Origin>(container.tag()); }
+inline Value with_origin(Value container, Origin origin) {
+  return Value::handle(container.kind(), container.pointer<void>(), container.size(),
+                       static_cast<uint16_t>(origin));
+}
+inline Value built_list(std::span<const Value> items) {
+  return with_origin(Value::list(items), Origin::kBuilt);
+}
+inline Value built_map(Arena& arena, std::span<const Entry> entries) {
+  return with_origin(Value::map(arena, entries), Origin::kBuilt);
+}
+
+// The server panics, and so cancels the evaluation, when bytes or the like are used as a key of a
+// map that CEL built. Maps from JSON just do not have the key.
+void refuse_unhashable(Value key);
+
+// The key among these entries that is the same as `key`, if that is opaque; otherwise `key`.
+Value canonical_key(std::span<const Entry> entries, Value key);
 
 // The first hit of `find` among the keys that stand for `key`: itself, then the same whole number
 // as an int and as a uint. Integers do not stand for doubles.

@@ -27,6 +27,23 @@ bool is_known_to_re2(std::string_view members) {
   return compile_re2(fmt::format("[{}]{{0}}", members))->ok();
 }
 
+// RE2 has no table of these, so they are what its other classes leave. That takes some
+// milliseconds.
+const std::string& unassigned_ranges() {
+  static const std::string ranges = [] {
+    std::string everything;
+    for (char32_t code = 0; code <= 0x10FFFF; ++code) utf8::append(everything, code);
+    std::string found;
+    const Regex unassigned(compile_re2(fmt::format("[^{}]+", kAssignedClasses)));
+    for (const std::string_view run : unassigned.find_all(everything)) {
+      found += fmt::format(R"(\x{{{:x}}}-\x{{{:x}}})", uint32_t{utf8::first(run).code},
+                           uint32_t{utf8::last(run).code});
+    }
+    return found;
+  }();
+  return ranges;
+}
+
 Diagnostic pattern_error(std::string_view problem, std::string_view culprit) {
   return failure("error parsing regexp: {}: `{}`", problem, culprit);
 }
@@ -37,6 +54,9 @@ Diagnostic go_pattern_error(const RE2& failed, std::string_view pattern,
   switch (failed.error_code()) {
     case RE2::ErrorBadEscape:
       return pattern_error("invalid escape sequence", culprit);
+    case RE2::ErrorBadUTF8:  // Of a valid pattern, RE2 says so when it ends within \x{...}.
+      return pattern_error("invalid escape sequence",
+                           pattern.substr(std::min(pattern.rfind('\\'), pattern.size())));
     case RE2::ErrorBadCharClass:
     case RE2::ErrorBadCharRange:
       return pattern_error("invalid character class range", culprit);
@@ -73,7 +93,8 @@ bool is_inside_code_point(std::string_view text, size_t at) {
 }  // namespace
 
 Result<std::shared_ptr<const Regex>> Regex::compile(std::string_view pattern) {
-  const TranslatedPattern translated = translate_go_pattern(pattern, is_known_to_re2);
+  const TranslatedPattern translated =
+      translate_go_pattern(pattern, {is_known_to_re2, unassigned_ranges});
   std::unique_ptr<RE2> compiled = compile_re2(translated.text);
   const RE2::ErrorCode code = compiled->error_code();
   // What precedes the translator's problem may be unfinished, but a mistake in it comes first.

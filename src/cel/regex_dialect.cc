@@ -56,9 +56,6 @@ constexpr std::pair<std::string_view, std::string_view> kCategoryAliases[] = {
     {"Unassigned", "Cn"},
     {"Uppercaseletter", "Lu"}};
 
-constexpr std::string_view kAssignedClasses = R"(\pL\pM\pN\pP\pS\pZ\pC)";
-constexpr std::string_view kGraphicClasses = R"(\pL\pM\pN\pP\pS\pZ)";
-
 // Go ignores case, spaces, hyphens and underscores.
 std::string fold_class_name(std::string_view name) {
   std::string folded = to_lower(name);
@@ -70,26 +67,24 @@ std::string fold_class_name(std::string_view name) {
   return folded;
 }
 
-// What goes between brackets to stand for a class, or for all but that class.
-struct ClassBody {
-  std::string members;
-  bool complement = false;
-};
-
-// RE2 has no table of unassigned code points, and leaves them out of C.
-ClassBody unicode_class_body(const std::string& name, bool negated) {
-  if (name == "Ascii") return {negated ? "[:^ascii:]" : "[:ascii:]"};
-  if (name == "Lc") return {R"(\p{Lu}\p{Ll}\p{Lt})", negated};
-  if (name == "Assigned") return {std::string(kAssignedClasses), negated};
-  if (name == "Cn") return {std::string(kAssignedClasses), !negated};
-  if (name == "C") return {std::string(kGraphicClasses), !negated};
-  return {(negated ? "\\P{" : "\\p{") + name + "}"};
+// What goes between brackets to stand for the class. RE2 leaves unassigned code points out of C.
+std::string class_members(const std::string& name, bool negated, const UnicodeTables& tables) {
+  if (name == "Ascii") return negated ? "[:^ascii:]" : "[:ascii:]";
+  if (name == "Assigned" || name == "Cn") {
+    return negated == (name == "Cn") ? std::string(kAssignedClasses) : tables.unassigned();
+  }
+  if (name == "C") return negated ? R"(\pL\pM\pN\pP\pS\pZ)" : tables.unassigned() + R"(\pC)";
+  if (name == "Lc") {
+    return negated ? tables.unassigned() + R"(\p{Lm}\p{Lo}\pM\pN\pP\pS\pZ\pC)"
+                   : R"(\p{Lu}\p{Ll}\p{Lt})";
+  }
+  return (negated ? "\\P{" : "\\p{") + name + "}";
 }
 
 class PatternTranslator {
  public:
-  PatternTranslator(std::string_view pattern, KnownClass is_known)
-      : pattern_(pattern), rest_(pattern), is_known_(is_known) {}
+  PatternTranslator(std::string_view pattern, const UnicodeTables& tables)
+      : pattern_(pattern), rest_(pattern), tables_(tables) {}
 
   TranslatedPattern run() && {
     const size_t valid = utf8::valid_prefix(pattern_);
@@ -137,16 +132,10 @@ class PatternTranslator {
         rest_.substr(0, braced ? close + 1 : 2 + utf8::first(rest_.substr(2)).size);
     const std::string_view name = braced ? written.substr(3, close - 3) : written.substr(2);
     const bool caret = name.starts_with('^');
-    const ClassBody body =
-        unicode_class_body(fold_class_name(name.substr(caret ? 1 : 0)), caret != (rest_[1] == 'P'));
-    if (!is_known_(body.members)) return refuse("invalid character class range", written);
-    if (!in_class_) {
-      return replace(written.size(), (body.complement ? "[^" : "[") + body.members + "]");
-    }
-    if (!body.complement) return replace(written.size(), body.members);
-    // Within brackets nothing can be complemented, so this omits unassigned code points.
-    if (body.members == kGraphicClasses) return replace(written.size(), "\\pC");
-    refuse("usher does not support this class within brackets", written);
+    const std::string members = class_members(fold_class_name(name.substr(caret ? 1 : 0)),
+                                              caret != (rest_[1] == 'P'), tables_);
+    if (!tables_.is_known(members)) return refuse("invalid character class range", written);
+    replace(written.size(), in_class_ ? members : "[" + members + "]");
   }
 
   void class_member() {
@@ -210,7 +199,7 @@ class PatternTranslator {
 
   std::string_view pattern_;
   std::string_view rest_;
-  KnownClass is_known_;
+  UnicodeTables tables_;
   TranslatedPattern out_;
   bool in_class_ = false;
   std::vector<int> captures_;  // For each open group, how many of those up to it capture.
@@ -218,8 +207,8 @@ class PatternTranslator {
 
 }  // namespace
 
-TranslatedPattern translate_go_pattern(std::string_view pattern, KnownClass is_known) {
-  return PatternTranslator(pattern, is_known).run();
+TranslatedPattern translate_go_pattern(std::string_view pattern, const UnicodeTables& tables) {
+  return PatternTranslator(pattern, tables).run();
 }
 
 }  // namespace usher::cel

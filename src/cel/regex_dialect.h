@@ -15,9 +15,14 @@ struct TranslatedPattern {
   std::string_view last_class = {};
 };
 
-// Whether RE2 accepts this between brackets.
-using KnownClass = bool (*)(std::string_view members);
+inline constexpr std::string_view kAssignedClasses = R"(\pL\pM\pN\pP\pS\pZ\pC)";
 
-TranslatedPattern translate_go_pattern(std::string_view pattern, KnownClass is_known);
+// What only RE2 can tell. Both deal in the text that goes between brackets.
+struct UnicodeTables {
+  bool (*is_known)(std::string_view members);
+  const std::string& (*unassigned)();
+};
+
+TranslatedPattern translate_go_pattern(std::string_view pattern, const UnicodeTables& tables);
 
 }  // namespace usher::cel

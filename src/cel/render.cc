@@ -1,6 +1,8 @@
 #include "cel/render.h"
 
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "base/base64.h"
 #include "base/go_format.h"
@@ -8,6 +10,7 @@
 #include "base/utf8.h"
 #include "cel/lib/conversions.h"
 #include "cel/lib/time_text.h"
+#include "cel/quirks.h"
 #include "document/builder.h"
 
 namespace usher::cel {
@@ -60,9 +63,33 @@ class TextWriter {
         write(container.entries()[i].key, depth);
         out_ += ": ";
       }
-      write(container.is_list() ? container.items()[i] : container.entries()[i].value, depth);
+      if (as_go_ && container.is_list() && origin_of(container) == Origin::kDecoded) {
+        write_decoded(container.items()[i], depth);
+      } else {
+        write(container.is_list() ? container.items()[i] : container.entries()[i].value, depth);
+      }
     }
     out_ += container.is_list() ? ']' : '}';
+  }
+
+  // The items of a list from JSON are still Go's own slices and maps.
+  void write_decoded(Value value, int depth) {
+    if (value.is_null()) {
+      out_ += "<nil>";
+      return;
+    }
+    if ((!value.is_list() && !value.is_map()) || depth > kDeepestRendered)
+      return write(value, depth);
+    std::vector<Entry> children(value.entries().begin(), value.entries().end());
+    std::ranges::sort(children, {}, [](const Entry& entry) { return entry.key.text(); });
+    for (const Value item : value.items()) children.push_back({{}, item});
+    out_ += value.is_list() ? "[" : "map[";
+    for (size_t i = 0; i < children.size() && out_.size() <= limit_; ++i) {
+      if (i > 0) out_ += ' ';
+      if (value.is_map()) out_.append(children[i].key.text()) += ':';
+      write_decoded(children[i].value, depth + 1);
+    }
+    out_ += ']';
   }
 
   std::string cel_scalar(Value value) const {

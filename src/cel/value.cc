@@ -4,6 +4,7 @@
 
 #include "cel/arithmetic.h"
 #include "cel/compare.h"
+#include "cel/quirks.h"
 #include "cel/render.h"
 
 namespace usher::cel {
@@ -44,6 +45,7 @@ std::string_view go_type_of(Value value) {
                                                  "*types.Type",     "",
                                                  "*types.Err"};
   if (value.kind() == ValueKind::kOpaque) return as_opaque(value).go_type();
+  if (value.is_list() && origin_of(value) == Origin::kConcatenated) return "*types.concatList";
   return kByKind[static_cast<size_t>(value.kind())];
 }
 

@@ -62,6 +62,12 @@ class Opaque {
   // What cost rules take as its size.
   virtual uint64_t cost_size() const { return 1; }
   virtual std::string_view go_type() const { return type().name; }
+  // The Go type that the server's value wraps, if the server cannot wrap it again. It tries when an
+  // optional that holds the value is a branch of `?:` or read from a loop variable.
+  virtual std::string_view go_content_type() const { return {}; }
+  // How the server's maps tell such keys apart. Using one that they cannot cancels the evaluation.
+  enum class Hashing : uint8_t { kByIdentity, kByText, kImpossible };
+  virtual Hashing hashing() const { return Hashing::kByIdentity; }
   virtual const Collection* as_collection() const { return nullptr; }
 
   Value value() const { return Value::handle(ValueKind::kOpaque, this); }

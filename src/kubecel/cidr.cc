@@ -12,6 +12,8 @@ struct CidrValue final : cel::Opaque {
 
   const cel::Type& type() const override { return kCidrType; }
   std::string_view go_type() const override { return "cel.CIDR"; }
+  std::string_view go_content_type() const override { return "netip.Prefix"; }
+  Hashing hashing() const override { return Hashing::kByText; }
   std::string text() const override { return network.to_string(); }
   uint64_t cost_size() const override { return (network.bits + 7) / 8; }
   Value equals(Value other, Arena& /*arena*/) const override {

@@ -24,6 +24,7 @@ struct NamedFormat final : cel::Opaque {
 
   const cel::Type& type() const override { return kFormatType; }
   std::string_view go_type() const override { return "cel.Format"; }
+  Hashing hashing() const override { return Hashing::kImpossible; }
   std::string text() const override { return std::string(function); }
   Value equals(Value other, Arena& /*arena*/) const override {
     const auto* right = cel::opaque_if<NamedFormat>(other, kFormatType);

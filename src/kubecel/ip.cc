@@ -11,6 +11,8 @@ struct IpValue final : cel::Opaque {
 
   const cel::Type& type() const override { return kIpType; }
   std::string_view go_type() const override { return "cel.IP"; }
+  std::string_view go_content_type() const override { return "netip.Addr"; }
+  Hashing hashing() const override { return Hashing::kByText; }
   std::string text() const override { return address.to_string(); }
   uint64_t cost_size() const override { return address.size; }
   Value equals(Value other, Arena& /*arena*/) const override {

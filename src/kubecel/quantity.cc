@@ -14,6 +14,7 @@ struct QuantityValue final : cel::Opaque {
 
   const cel::Type& type() const override { return kQuantityType; }
   std::string_view go_type() const override { return is_sum ? "*cel.Quantity" : "cel.Quantity"; }
+  std::string_view go_content_type() const override { return "*resource.Quantity"; }
   std::string text() const override {
     Arena scratch;
     return std::string(amount.text(scratch));

@@ -11,6 +11,8 @@ struct SemverValue final : cel::Opaque {
 
   const cel::Type& type() const override { return kSemverType; }
   std::string_view go_type() const override { return "cel.Semver"; }
+  std::string_view go_content_type() const override { return "semver.Version"; }
+  Hashing hashing() const override { return Hashing::kImpossible; }
   std::string text() const override { return std::string(version.text); }
   Value equals(Value other, Arena& /*arena*/) const override {
     const auto* right = cel::opaque_if<SemverValue>(other, kSemverType);

@@ -17,6 +17,7 @@ struct UrlValue final : cel::Opaque {
 
   const cel::Type& type() const override { return kUrlType; }
   std::string_view go_type() const override { return "cel.URL"; }
+  std::string_view go_content_type() const override { return "*url.URL"; }
   std::string text() const override { return url.to_string(); }
   Value equals(Value other, Arena& /*arena*/) const override {
     const auto* right = cel::opaque_if<UrlValue>(other, kUrlType);

@@ -1,5 +1,6 @@
 #include "cel/check/checker.h"
 
+#include "base/text.h"
 #include "cel/value.h"
 
 namespace usher::cel {
@@ -7,6 +8,20 @@ namespace {
 
 std::string_view without_leading_dot(std::string_view name) {
   return name.substr(name.starts_with('.') ? 1 : 0);
+}
+
+// The server's checker takes these for names of types, but its planner does not.
+const Type* find_unplannable_type(std::string_view name) {
+  constexpr std::string_view kProtobuf = "google.protobuf.";
+  constexpr std::string_view kWellKnown[] = {
+      "Any",         "BoolValue",   "BytesValue", "DoubleValue", "FloatValue",
+      "Int32Value",  "Int64Value",  "ListValue",  "StringValue", "Struct",
+      "UInt32Value", "UInt64Value", "Value"};
+  if (name == "duration") return &kDuration;
+  if (name == "timestamp") return &kTimestamp;
+  return name.starts_with(kProtobuf) && contains(kWellKnown, name.substr(kProtobuf.size()))
+             ? &kDyn
+             : nullptr;
 }
 
 void settle_types(Expr& expr, Unifier& types) {
@@ -83,15 +98,15 @@ const Type* Checker::resolve_name(Expr& expr, std::string_view name) {
   if (const Type* type = ast_.environment.find_type(name)) {
     become(type->name, Binding::kConstant, -1);
     expr.literal = type_value(*type);
+    if (type->kind == TypeKind::kList) type = &kListOf<kA>;
+    if (type->kind == TypeKind::kMap) type = &kMapOf<kA, kB>;
     return &types_.make(type_type(*type));
   }
-  // The server's checker knows these two names, but its planner does not.
-for (const auto& [alias, type] : {std::pair("duration", &kDuration), {"timestamp", &kTimestamp}}) {
-if (name != alias) continue;
-become(alias, Binding::kConstant, -1);
-return &types_.make(type_type(*type));
-}
-constexpr std::string_view kProtobufNull = "google.protobuf.NullValue.NULL_VALUE";
+  if (const Type* type = find_unplannable_type(name)) {
+    become(ast_.arena.copy(name), Binding::kConstant, -1);
+    return &types_.make(type_type(*type));
+  }
+  constexpr std::string_view kProtobufNull = "google.protobuf.NullValue.NULL_VALUE";
   if (name != kProtobufNull) return nullptr;
   become(kProtobufNull, Binding::kConstant, -1);
   expr.literal = Value::integer(0);
@@ -217,7 +232,8 @@ const Type& Checker::check_message(Expr& expr) {
     issues_.add(expr.position, "'{}' is not a message type", type->name);
   }
   const bool is_message = type && type->kind == TypeKind::kObject;
-  const Type unresolved = object_type(expr.name);
+  const Record fieldless(expr.name);
+  const Type unresolved = object_type(expr.name, type ? &fieldless : nullptr);
   for (size_t i = 0; i < expr.children.size(); i += 2) {
     Expr& field = *expr.children[i];
     check(field);

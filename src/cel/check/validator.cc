@@ -73,8 +73,8 @@ class Validator {
       valid = regex.ok();
       if (valid) ast_.patterns.emplace_back(argument.id, *std::move(regex));
     } else if (call.name == "duration" || call.name == "timestamp") {
-      valid =
-          call.overload && !call.overload->call({{&argument.literal, 1}, ast_.arena, 0}).is_error();
+      valid = call.overload && *call.overload->parameters[0] == *argument.type &&
+              !call.overload->call({{&argument.literal, 1}, ast_.arena, 0}).is_error();
     }
     if (!valid) issues_.add(argument.position, "invalid {} argument", call.name);
   }

@@ -82,6 +82,9 @@ class Formatter {
       return Diagnostic{wrong_type_for_verb(verb, type_of(value).name)};
     }
     if (verb == 's') return as_string(plain(value, arena_), 0);
+    // Go's printer gives up on so many digits.
+    if ((verb == 'f' || verb == 'e') && clause.precision / 10 > 1'000'000)
+      return std::string("%!(NOVERB)");
     if (verb == 'f') return fixed_number(value.as_double(), clause.precision);
     if (verb == 'e') return scientific_number(value.as_double(), clause.precision);
     if (value.kind() == ValueKind::kUint) return integer_in_base(verb, value.as_uint());

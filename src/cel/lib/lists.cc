@@ -13,9 +13,9 @@ namespace {
 
 uint64_t cost_of_new_list(double work) {
   // The server's conversion of a negative cost wraps, and takes it off the rest.
-  constexpr double kBeyondAnyLimit = 0x1p61;
+  constexpr auto kBeyondAnyLimit = static_cast<double>(kBoundlessCost);
   const auto whole = static_cast<int64_t>(std::clamp(work, -kBeyondAnyLimit, kBeyondAnyLimit));
-  return whole < -11 ? static_cast<uint64_t>(kBeyondAnyLimit) : 11 + whole;
+  return whole < -11 ? kBoundlessCost : 11 + whole;
 }
 
 uint64_t cost_of_output(Arguments /*args*/, Value result) {
@@ -25,7 +25,8 @@ uint64_t cost_of_output(Arguments /*args*/, Value result) {
 // The server's cost rules panic on an argument of the wrong kind, an error too.
 uint64_t cost_of_flatten(Arguments args, Value /*result*/) {
   if (args.size() == 2 && !args[1].is_int()) {
-    throw Cancelled("internal error: interface conversion: ref.Val is not types.Int");
+    throw Cancelled(fmt::format(
+        "internal error: interface conversion: ref.Val is {}, not types.Int", go_type_of(args[1])));
   }
   const double depth = args.size() == 2 ? static_cast<double>(args[1].as_int()) : 1;
   return cost_of_new_list(depth * static_cast<double>(cost_size(args[0])));
@@ -34,7 +35,12 @@ uint64_t cost_of_flatten(Arguments args, Value /*result*/) {
 uint64_t cost_of_self_comparison(Arguments args, Value /*result*/) {
   Arena scratch;
   const Value list = plain(args.back(), scratch);
-  if (!list.is_list()) throw Cancelled("internal error: interface conversion: not a traits.Lister");
+  if (!list.is_list()) {
+    const bool can_add = is_ordered(list) && !list.is_bool();
+    throw Cancelled(fmt::format(
+        "internal error: interface conversion: {} is not traits.Lister: missing method {}",
+        go_type_of(list), can_add ? "Contains" : "Add"));
+  }
   const ValueKind first = list.size() > 0 ? list.items()[0].kind() : ValueKind::kNull;
   const double factor = first == ValueKind::kString || first == ValueKind::kBytes ? 2.1 : 2;
   return cost_of_new_list(static_cast<double>(uint64_t{list.size()} * list.size()) * factor);
@@ -49,7 +55,7 @@ Value call_slice(const Call& call) {
   if (start < 0 || end < 0) return refuse("negative indexes not supported");
   if (start > end) return refuse("start index must be less than or equal to end index");
   if (end > call[0].size()) return refuse(fmt::format("list is length {}", call[0].size()));
-  return Value::list(call[0].items().subspan(start, end - start));
+  return built_list(call[0].items().subspan(start, end - start));
 }
 
 void flatten_into(ListBuilder& out, Value list, int64_t levels, WalkLimit& limit, int depth) {
@@ -76,7 +82,7 @@ Value call_flatten(const Call& call) {
   ListBuilder flat(call.arena, list.size());
   WalkLimit limit;
   flatten_into(flat, list, levels.as_int(), limit, 0);
-  return flat.build();
+  return built_list(flat.span());
 }
 
 Value call_range(const Call& call) {
@@ -93,7 +99,7 @@ Value call_range(const Call& call) {
 Value call_reverse(const Call& call) {
   const std::span<Value> items = call.arena.copy_array(call[0].items());
   std::ranges::reverse(items);
-  return Value::list(items);
+  return built_list(items);
 }
 
 Value call_distinct(const Call& call) {
@@ -102,7 +108,7 @@ Value call_distinct(const Call& call) {
   for (const Value item : call[0].items()) {
     if (!list_contains(kept.build(), item, call.arena)) kept.push_back(item);
   }
-  return kept.build();
+  return built_list(kept.span());
 }
 
 // The server sorts up to twelve by insertion, which decides where equal keys and NaN end up. Past
@@ -143,7 +149,7 @@ Value call_sort(const Call& call) {
   sort_positions(order, keys);
   ListBuilder sorted(call.arena, order.size());
   for (const uint32_t index : order) sorted.push_back(list.items()[index]);
-  return sorted.build();
+  return built_list(sorted.span());
 }
 
 constexpr const Type* kSortableLists[] = {

@@ -1,5 +1,6 @@
 #include "cel/lib/time_text.h"
 #include "cel/library.h"
+#include "cel/quirks.h"
 #include "cel/render.h"
 #include "document/builder.h"
 
@@ -57,7 +58,7 @@ Value call_unwrap(const Call& call) {
     if (!is_optional(item)) return error(call.arena, "value {} is not optional", to_go_text(item));
     if (optional_content(item)) contents.push_back(*optional_content(item));
   }
-  return contents.build();
+  return built_list(contents.span());
 }
 
 constexpr const Type& kOptionalA = kOptionalOf<kA>;

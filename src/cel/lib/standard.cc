@@ -39,7 +39,7 @@ Value call_in(const Call& call) {
   const Value container = plain(call[1], call.arena);
   if (container.is_list()) return Value::boolean(list_contains(container, item, call.arena));
   if (!container.is_map()) return container.is_error() ? container : kNoSuchOverload;
-  if (is_built_map(container) && container.size() > 0) refuse_bytes_as_key(item);
+  if (origin_of(container) == Origin::kBuilt && container.size() > 0) refuse_unhashable(item);
   return Value::boolean(find_in_map(container, item) != nullptr);
 }
 

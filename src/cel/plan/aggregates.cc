@@ -42,7 +42,7 @@ class AggregateNode final : public Node {
         list.push_back(*optional_content(item));
       }
     }
-    return list.build();
+    return built_list(list.span());
   }
 
   Value build_map(Frame& frame) const {
@@ -62,8 +62,8 @@ class AggregateNode final : public Node {
         has_deletions |= !optional_content(value);
         value = optional_content(value) ? *optional_content(value) : kUnbound;
       }
-      refuse_bytes_as_key(key);
-      entries.push_back({key, value});
+      refuse_unhashable(key);
+      entries.push_back({canonical_key(entries.span(), key), value});
     }
     const Value map = built_map(frame.arena, entries.span());
     return has_deletions ? without_deletions(map, frame.arena) : map;

@@ -89,7 +89,9 @@ class ListFold : public ExhaustiveFold {
     if (item.is_error() && !failure_.is_error()) failure_ = item;
     list_.push_back(item);
   }
-  Value finish(Frame& /*frame*/) const { return failure_.is_error() ? failure_ : list_.build(); }
+  Value finish(Frame& /*frame*/) const {
+    return failure_.is_error() ? failure_ : built_list(list_.span());
+  }
 
  private:
   ListBuilder list_;
@@ -138,6 +140,7 @@ class MapFold : public ExhaustiveFold {
   }
 
   void insert(Value key, Value value) {
+    key = canonical_key(entries_.span(), key);
     if (value.is_error()) {
       failure_ = value;
     } else if (find_equivalent_key(key, [this](Value other) { return keys_.contains(other); })) {
@@ -218,7 +221,7 @@ class LazyBindingNode final : public Node {
 
   Value evaluate(Frame& frame) const override {
     frame.locals[local_] = kUnbound;
-    return body_(frame);
+    return frozen(body_(frame), frame.arena);
   }
 
  private:

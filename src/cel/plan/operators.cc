@@ -128,7 +128,7 @@ class SetMembershipNode final : public Node {
     const Value item = item_(frame);
     if (item.is_string()) return Value::boolean(set_.find(item.as_string()) != nullptr);
     if (item.is_error()) return item;
-    refuse_bytes_as_key(item);
+    refuse_unhashable(item);
     return Value::boolean(set_.find_exact(item) != nullptr);
   }
 

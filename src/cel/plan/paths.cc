@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cel/cancel.h"
 #include "cel/compare.h"
 #include "cel/quirks.h"
 #include "cel/render.h"
@@ -39,6 +40,7 @@ Found find_in_list(Value list, Value key, Arena& arena) {
 Found find_child(Value container, Value key, int field_index, Arena& arena) {
   if (container.is_map()) return {find_in_map(container, key)};
   if (container.is_list()) return find_in_list(container, key, arena);
+  if (container.is_error()) return found_copy(container, arena);
   const Collection* collection = as_collection(container);
   if (!collection) return {};
   if (collection->type().kind == TypeKind::kList) {
@@ -84,7 +86,9 @@ class GeneralPath : public Node {
         gives_bool_(is_test_ && use == PathUse::kEvaluated),
         root_cost_(use == PathUse::kEvaluated && !is_test_ && !is_choice(root) ? 1 : 0) {}
 
-  Value evaluate(Frame& frame) const override { return follow(frame, start(read_root(frame)), 0); }
+  Value evaluate(Frame& frame) const override {
+    return follow(frame, start(read_root(frame), frame.arena), 0);
+  }
 
  protected:
   static bool is_choice(const PathRoot& root) {
@@ -97,15 +101,16 @@ class GeneralPath : public Node {
     if (!root_.is_slot) return root_.computed(frame);
     const Value value = frame.banks[root_.bank][root_.slot];
     if (!value.is_error() || value.pointer<char>()) return value;
-    if (root_.bank == Frame::kLocals) return frame.locals[root_.slot] = root_.initializer(frame);
+    if (root_.bank == Frame::kLocals)
+      return frame.locals[root_.slot] = as_accumulator(root_.initializer(frame), frame.arena);
     return error(frame.arena, "no such attribute(s): {}", root_.expr->name);
   }
 
-  static Cursor start(Value root) {
+  static Cursor start(Value root, Arena& arena) {
     if (root.is_error()) return {root, Cursor::State::kDone};
     if (!is_optional(root)) return {root};
     if (!optional_content(root)) return {root, Cursor::State::kDone};
-    return {through_go(root), Cursor::State::kOptional};
+    return {back_from_go(through_go(root), arena), Cursor::State::kOptional};
   }
 
   Value follow(Frame& frame, Cursor cursor, size_t first_step) const {
@@ -120,7 +125,7 @@ class GeneralPath : public Node {
     if (!gives_bool_) return cursor.result(frame.arena);
     if (is_choice(root_)) {
       // The server refunds a root that it never charged, and its count is unsigned.
-      if (frame.cost == 0) frame.exceed(frame.limit + 1);
+      if (frame.cost == 0) frame.exceed(kBoundlessCost);
       --frame.cost;
     }
     if (cursor.state == Cursor::State::kOptional) return Value::boolean(true);
@@ -211,7 +216,7 @@ class TracedPath final : public GeneralPath {
     if (root_.is_slot) tracer.enter(*root_.expr);
     const Value root = read_root(frame);
     if (root_.is_slot) tracer.leave(*root_.expr, root);
-    Cursor cursor = start(root);
+    Cursor cursor = start(root, frame.arena);
     for (const PathSegment& step : steps_) {
       if (cursor.state != Cursor::State::kDone) cursor = advance(frame, cursor, step);
       if (&step != &steps_.back()) tracer.leave(*step.expr, cursor.result(frame.arena));

@@ -63,7 +63,8 @@ class Planner {
       case ExprKind::kLiteral:
         return Operand::of(expr.literal);
       case ExprKind::kIdentifier:
-        return Operand::of(named_constant(expr));
+        return Operand::of(expr.type->kind == TypeKind::kType ? named_type(expr.name)
+                                                              : expr.literal);
       case ExprKind::kAnd:
       case ExprKind::kOr: {
         std::vector<Operand> terms;
@@ -97,11 +98,10 @@ class Planner {
   }
 
   // The server looks up any name whose type is a type as one, loop variables too.
-  Value named_constant(const Expr& expr) const {
-    if (expr.type->kind != TypeKind::kType) return expr.literal;
-    const Type* type = tree_.ast->environment.find_type(expr.name);
+  Value named_type(std::string_view name) const {
+    const Type* type = tree_.ast->environment.find_type(name);
     if (!type || type->kind == TypeKind::kObject) {
-      throw PlanFailure{fmt::format("reference to undefined type: {}", expr.name)};
+      throw PlanFailure{fmt::format("reference to undefined type: {}", name)};
     }
     return type_value(*type);
   }
@@ -235,6 +235,9 @@ class Planner {
   // As in the expansion, the receiver is evaluated again when the variable is first read.
   Operand plan_optional_map(const Expr& macro) {
     const Operand optional[] = {plan(macro[0])};
+    const Type* content = macro[0].type->parameters[0];
+    // The expansion names the variable even if the body does not.
+    if (content && content->kind == TypeKind::kType) named_type(macro.variables[0]);
     initializers_[macro.slot] = call_named("value", optional);
     Operand mapped = make_lazy_binding(arena_, macro.slot, plan(macro[1]));
     if (macro.macro == Macro::kOptMap) mapped = call_named("optional.of", {&mapped, 1});

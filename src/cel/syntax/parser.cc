@@ -93,6 +93,11 @@ class Parser {
     return expr;
   }
 
+  void close(std::string_view bracket) {
+    if (tokens_.expect(bracket)) return;
+    cut_short_ |= ast_.source.find(bracket, tokens_.current().offset) != std::string_view::npos;
+  }
+
   Expr* stand_in(uint32_t position) { return finish(start(), ExprKind::kLiteral, position); }
 
   Expr* expression() {
@@ -222,7 +227,7 @@ class Parser {
     const bool optional = accept_optional_mark(bracket, "[?");
     pending_.push_back(operand);
     pending_.push_back(expression());
-    tokens_.expect("]");
+    close("]");
     Expr* expr = finish(from, ExprKind::kIndex, bracket, optional ? "_[?_]" : "_[_]");
     expr->is_optional = optional;
     return expr;
@@ -235,10 +240,12 @@ class Parser {
         pending_.push_back(expression());
       } while (tokens_.accept(","));
     }
-    tokens_.expect(")");
+    // The server's recovery may yet make a good argument of one that is cut short.
+    const bool has_whole_arguments = !cut_short_;
+    close(")");
     Expr* expr = finish(from, ExprKind::kCall, parenthesis, name);
     expr->is_member = is_member;
-    recognize_macro(*expr, ast_, issues_);
+    if (has_whole_arguments || is_member) recognize_macro(*expr, ast_, issues_);
     return expr;
   }
 
@@ -248,7 +255,7 @@ class Parser {
     if (tokens_.at("{")) return aggregate(start(), ExprKind::kMap, {});
     if (!tokens_.accept("(")) return literal();
     Expr* inner = expression();
-    tokens_.expect(")");
+    close(")");
     return inner;
   }
 
@@ -328,7 +335,7 @@ class Parser {
         if (!tokens_.accept(",")) break;
       }
     }
-    tokens_.expect(closer);
+    close(closer);
     return finish(from, kind, bracket, name);
   }
 
@@ -339,6 +346,7 @@ class Parser {
   const bool may_have_messages_ = ast_.source.find('{') != std::string_view::npos;
   std::vector<Expr*> pending_;
   std::vector<int> heights_;  // By id.
+  bool cut_short_ = false;    // A syntax error came before some closing bracket.
   int expression_depth_ = 0;
   int relation_depth_ = 0;
   int arithmetic_depth_ = 0;

@@ -35,8 +35,10 @@ class TokenStream {
     take();
     return true;
   }
-  void expect(std::string_view symbol) {
-    if (!accept(symbol)) fail(fmt::format("'{}'", symbol));
+  bool expect(std::string_view symbol) {
+    if (accept(symbol)) return true;
+    fail(fmt::format("'{}'", symbol));
+    return false;
   }
 
   // Reports a syntax error at the current token.
