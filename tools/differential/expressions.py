@@ -119,6 +119,9 @@ class ExpressionGenerator:
         text = self._random.choice(TEXTS[kind].split())
         if self._chance(self._misspelling_rate):
             text = self._misspell(text, _MISSPELLINGS)
+        if kind == "quantity":
+            # The server takes minutes to write out a huge power of ten.
+            text = re.sub(r"([eE][+-]?\d{3})\d+", r"\1", text)
         literal = json.dumps(text, ensure_ascii=False)
         # The server checks and folds literals, so a computed text takes another way.
         return f"('' + {literal})" if self._chance(0.2) else literal
