@@ -1,0 +1,1 @@
+usher_module(cluster USES admission net)
