@@ -1,5 +1,6 @@
 #include "admission/images.h"
 
+#include "admission/contents.h"
 #include "image/judge.h"
 #include "policy/reply.h"
 
@@ -29,6 +30,58 @@ image::PolicySetBuilder builder_for(const StateInput& input) {
   return builder;
 }
 
+image::Verdict judge_with(const image::PolicySet& set, image::Request images,
+                          const Request& request) {
+  images.cluster = request.cluster;
+  images.trust_domain = request.trust_domain;
+  images.sources = request.attestation_sources;
+  images.deadline = request.deadline;
+  return image::judge(set, images);
+}
+
+Violation violation_of(const image::ImageVerdict& one, const image::Verdict& images) {
+  Violation violation = {.policy = images.policy.empty() ? "Binary Authorization" : images.policy,
+                         .message = one.message,
+                         .actions = {images.allowed ? Action::kAudit : Action::kDeny},
+                         .is_error = one.conformity == image::Conformity::kUnknown,
+                         .image = one.image,
+                         .policy_file = images.file,
+                         .policy_line = images.line,
+                         .explanation = one.reasons};
+  if (images.allowed) {
+    violation.explanation.emplace_back(images.breakglass ? "let through by breakglass"
+                                                         : "let through: the rule is a dry run");
+  }
+  return violation;
+}
+
+// `origin` is null for an image that stands in no document.
+void add_image_verdict(const image::Verdict& images, const policy::Origin* origin, bool explain,
+                       Verdict& verdict) {
+  if (images.images.empty()) return;
+  verdict.evaluated = true;
+  std::ranges::copy(images.notices, std::back_inserter(verdict.notices));
+  for (const auto& [key, value] : images.audit_annotations) {
+    verdict.audit_annotations.emplace_back(concatenate({image::kWebhookName, "/", key}), value);
+  }
+  for (const image::ImageVerdict& one : images.images) {
+    if (one.conformity != image::Conformity::kConforms) {
+      verdict.violations.push_back(violation_of(one, images));
+      if (origin) origin->point_at(one.path, verdict.violations.back());
+    } else if (explain) {
+      const std::string subject = origin ? fmt::format("image {}: ", one.image) : "";
+      for (const std::string& reason : one.reasons) verdict.explanation.push_back(subject + reason);
+    }
+  }
+  if (images.allowed || !verdict.allowed) return;
+  verdict.allowed = false;
+  verdict.undecided = images.undecided;
+  verdict.code = 403;
+  verdict.reason = image::kDenialReason;
+  verdict.message = fmt::format("admission webhook \"{}\" denied the request: {}",
+                                image::kWebhookName, images.message);
+}
+
 }  // namespace
 
 std::shared_ptr<const image::PolicySet> build_image_policy(const StateInput& input,
@@ -45,35 +98,21 @@ void judge_images(const image::PolicySet& set, const Attributes& attributes, con
   if (!asked.resource->is("", "Pod") || asked.kind.kind != "Pod" || asked.object.is_null()) return;
   image::Request pod = image::request_for_pod(asked.object, asked.old_object, asked.subresource);
   pod.namespace_name = asked.namespace_name;
-  pod.cluster = request.cluster;
-  pod.trust_domain = request.trust_domain;
-  pod.sources = request.attestation_sources;
-  pod.deadline = request.deadline;
-  const image::Verdict images = image::judge(set, pod);
+  add_image_verdict(judge_with(set, std::move(pod), request), &attributes.origin, request.explain,
+                    verdict);
+}
 
-  verdict.evaluated = verdict.evaluated || !images.images.empty();
-  std::ranges::copy(images.notices, std::back_inserter(verdict.notices));
-  for (const auto& [key, value] : images.audit_annotations) {
-    verdict.audit_annotations.emplace_back(concatenate({image::kWebhookName, "/", key}), value);
-  }
-  for (const image::ImageVerdict& one : images.images) {
-    if (one.conformity == image::Conformity::kConforms) continue;
-    Violation violation = {.policy = images.policy,
-                           .message = one.message,
-                           .actions = {images.allowed ? Action::kAudit : Action::kDeny},
-                           .is_error = one.conformity == image::Conformity::kUnknown,
-                           .image = one.image,
-                           .explanation = one.reasons};
-    attributes.origin.point_at(one.path, violation);
-    verdict.violations.push_back(std::move(violation));
-  }
-  if (images.allowed || !verdict.allowed) return;
-  verdict.allowed = false;
-  verdict.undecided = images.undecided;
-  verdict.code = 403;
-  verdict.reason = image::kDenialReason;
-  verdict.message = fmt::format("admission webhook \"{}\" denied the request: {}",
-                                image::kWebhookName, images.message);
+bool has_image_policy(const State& state) {
+  return state.contents().stored->image_policy != nullptr;
+}
+
+Verdict judge_bare_image(const State& state, std::string_view image, const Request& request) {
+  const image::Verdict judged =
+      judge_with(*state.contents().stored->image_policy,
+                 {.images = {{image}}, .namespace_name = request.default_namespace}, request);
+  Verdict verdict = {.kind = "Image", .name = std::string(image), .allowed = true};
+  add_image_verdict(judged, nullptr, true, verdict);
+  return verdict;
 }
 
 std::vector<LintReport> lint_images(std::span<const Document> documents,
@@ -88,8 +127,9 @@ std::vector<LintReport> lint_images(std::span<const Document> documents,
     LintReport& report = reports.emplace_back(LintReport{
         result.file, result.line, result.kind, result.name, result.valid, result.message});
     if (!result.valid) report.faults.push_back({result.message, result.file, result.message_line});
-    for (const image::Advice& advice : result.advice)
+    for (const image::Advice& advice : result.advice) {
       report.advice.push_back({advice.id, advice.message, advice.line});
+    }
   }
   return reports;
 }

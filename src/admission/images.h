@@ -17,6 +17,12 @@ std::shared_ptr<const image::PolicySet> build_image_policy(const StateInput& inp
 void judge_images(const image::PolicySet& set, const Attributes& attributes, const Request& request,
                   Verdict& verdict);
 
+bool has_image_policy(const State& state);
+
+// The verdict of that policy alone, as on a Pod of the default account, with the reasons either
+// way.
+Verdict judge_bare_image(const State& state, std::string_view image, const Request& request);
+
 // For those of `documents` that are an image policy's.
 std::vector<LintReport> lint_images(std::span<const Document> documents, const StateInput& cluster);
 

@@ -6,12 +6,14 @@ namespace usher::cli {
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_lint_command();
 std::unique_ptr<Command> make_eval_command();
+std::unique_ptr<Command> make_attest_command();
 
 Commands all_commands() {
   Commands commands;
   commands.push_back(make_check_command());
   commands.push_back(make_lint_command());
   commands.push_back(make_eval_command());
+  commands.push_back(make_attest_command());
   return commands;
 }
 

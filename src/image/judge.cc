@@ -195,6 +195,8 @@ Verdict judge(const PolicySet& set, const Request& request) {
   const auto specific = policy.rules.find(rule_key(policy, request, verdict));
   const Rule& rule = specific == policy.rules.end() ? policy.default_rule : specific->second;
   verdict.rule = rule.title;
+  verdict.file = policy.file;
+  verdict.line = rule.line;
   verdict.dry_run = rule.dry_run;
 
   ImageJudge image_judge(set, rule, request);

@@ -60,6 +60,8 @@ struct Verdict {
   bool breakglass = false;  // The Pod asks for it, whether or not it has to.
   std::string policy;       // The policy's name.
   std::string rule;         // As "default admission rule".
+  std::string file;         // Where that rule is written,
+  int line = 0;             // and on which line.
   std::string message;      // Of all the images that do not conform, even if they are let through.
   std::vector<ImageVerdict> images;
   // Keys as a webhook returns them; the API server puts kWebhookName and "/" in front.

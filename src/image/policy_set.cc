@@ -73,7 +73,9 @@ AttestorIndex PolicySetBuilder::Contents::index_attestors(std::vector<Diagnostic
   AttestorIndex index;
   for (const Resource& resource : resources) {
     if (resource.kind != DocumentKind::kAttestor) continue;
-    const Resource* first = index.emplace(resource.name(), &resource).first->second;
+    const Resource*& first = index.emplace(resource.name(), &resource).first->second;
+    // One that is linted is meant to replace the cluster's.
+    if (first->is_linted != resource.is_linted) first = &resource;
     if (!same_value(first->value, resource.value)) {
       errors.push_back({fmt::format("attestor {} is defined differently at {}",
                                     go::quote(resource.name()), first->place()),
