@@ -5,6 +5,7 @@
 #include "cel/render.h"
 #include "cel/value.h"
 #include "document/json_writer.h"
+#include "kube/prepare.h"
 
 namespace usher {
 namespace {
@@ -21,6 +22,32 @@ Result<Expression::Outcome> evaluate_on(const cel::Program& program, const State
                              failed ? std::string(cel::error_text(outcome.value))
                                     : to_json(cel::to_json_value(outcome.value, arena)),
                              outcome.cost, attributes.notices};
+}
+
+// The first field of `a` or `b` in which they differ; false if there is none.
+bool find_difference(Value a, Value b, Path& path) {
+  if (same_value(a, b)) return false;
+  for (const Value side : {a, b}) {
+    for (const auto& [key, value] : side.entries()) {
+      path.emplace_back(key.text());
+      if (find_difference(a[key.text()], b[key.text()], path)) return true;
+      path.pop_back();
+    }
+  }
+  return true;
+}
+
+// `object` is what a dry run returns. Storage defaults a few fields after the policies have run.
+void show_as_returned(admission::Attributes& attributes, Arena& arena) {
+  policy::Request& request = attributes.request;
+  if (request.verb != policy::Verb::kCreate || !attributes.origin.prefix.empty()) return;
+  const Value returned = kube::as_returned(arena, *request.resource, request.object);
+  if (Path path; find_difference(returned, request.object, path)) {
+    attributes.notices.push_back(fmt::format(
+        "the server sets {} of this {} only after admission, so a policy does not see it as shown",
+        path_to_string(path), request.kind.kind));
+  }
+  request.object = returned;
 }
 
 }  // namespace
@@ -44,11 +71,12 @@ Result<Expression::Outcome> Expression::evaluate(const State& state, const Docum
   const Manifest& manifest = *document.manifest();
   try {
     Arena arena(policy::kEvaluationMemory);
-    const Result<admission::Attributes> attributes =
+    Result<admission::Attributes> attributes =
         admission::attributes_of(state.contents(), manifest, request, arena);
     if (!attributes) return attributes.error();
     if (attributes->refusal)
       return admission::refusal_as_diagnostic(manifest, *attributes->refusal);
+    show_as_returned(*attributes, arena);
     return evaluate_on(compiled_->program, state.contents(), *attributes, arena);
   } catch (const ArenaExhausted& exhausted) {
     return manifest.diagnostic(fmt::format("the expression {}", exhausted.what()));

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "kubecel/property_names.h"
 
 namespace usher::kubecel {
 namespace {
@@ -12,14 +13,6 @@ namespace {
 using kube::Schema;
 using kube::SchemaFormat;
 using kube::SchemaType;
-
-bool is_reserved_word(std::string_view name) {
-  constexpr std::string_view kWords[] = {
-      "as",       "break",   "const",  "continue", "else", "false", "for",
-      "function", "if",      "import", "in",       "let",  "loop",  "namespace",
-      "null",     "package", "return", "true",     "var",  "void",  "while"};
-  return contains(kWords, name);
-}
 
 const cel::Type& formatted_string_type(SchemaFormat format) {
   switch (format) {
@@ -146,26 +139,6 @@ const cel::Type* SchemaTypes::type_at(const Schema& schema, const std::string& p
 const cel::Type* SchemaTypes::object_at(const Schema& schema, const std::string& path,
                                         const Object* parent) {
   return &objects_.emplace_back(std::make_unique<Object>(*this, schema, path, parent))->type();
-}
-
-std::string escape_property_name(std::string_view name) {
-  if (name.empty() || is_digit(name[0])) return "";
-  if (is_reserved_word(name)) return fmt::format("__{}__", name);
-  std::string escaped;
-  for (size_t i = 0; i < name.size(); ++i) {
-    const char c = name[i];
-    if (name.substr(i, 2) == "__") {
-      escaped += "__underscores__";
-      ++i;
-    } else if (c == '.' || c == '-' || c == '/') {
-      escaped += c == '.' ? "__dot__" : c == '-' ? "__dash__" : "__slash__";
-    } else if (is_letter(c) || is_digit(c) || c == '_') {
-      escaped += c;
-    } else {
-      return "";
-    }
-  }
-  return escaped;
 }
 
 }  // namespace usher::kubecel

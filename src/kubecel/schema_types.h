@@ -51,8 +51,4 @@ class SchemaTypes {
   std::map<const kube::Schema*, const cel::Type*> shared_objects_;
 };
 
-// The name by which the server's type checker knows a property: "x-y" is "x__dash__y" and "if" is
-// "__if__". Empty if it has none.
-std::string escape_property_name(std::string_view name);
-
 }  // namespace usher::kubecel

@@ -5,6 +5,7 @@
 #include "cel/compile.h"
 #include "kube/kind.h"
 #include "kubecel/admission.h"
+#include "kubecel/property_names.h"
 
 namespace usher::kubecel {
 namespace {

@@ -113,13 +113,11 @@ Value Inputs::namespace_object(Stage stage) {
   const Value stored = stored_namespace();
   MapBuilder object(arena_, stored, 0);
   object.erase("apiVersion").erase("kind");
+  MapBuilder metadata(arena_, stored["metadata"], 0);
+  metadata.erase("managedFields");
   // A quirk: audit annotations get the metadata that the other stages have trimmed.
-  if (stage != Stage::kAnnotations) {
-    MapBuilder metadata(arena_, stored["metadata"], 0);
-    metadata.erase("managedFields").erase("ownerReferences").erase("selfLink");
-    object.set("metadata", metadata.build());
-  }
-  return object.build();
+  if (stage != Stage::kAnnotations) metadata.erase("ownerReferences").erase("selfLink");
+  return object.set("metadata", metadata.build()).build();
 }
 
 void Inputs::add_authorizers(Slots& slots) {

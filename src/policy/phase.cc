@@ -2,6 +2,7 @@
 
 #include "base/go_format.h"
 #include "cel/value.h"
+#include "kubecel/property_names.h"
 
 namespace usher::policy {
 
@@ -20,6 +21,18 @@ std::optional<Value> Phase::evaluate(const Expression& expression) {
   const Value result = run(expression);
   if (out_of_memory_) throw ArenaExhausted(kEvaluationMemory);
   return overspent_ ? std::nullopt : std::optional(result);
+}
+
+// A quirk: the server unescapes a variable's name when it is read, but not when it is declared.
+std::optional<Value> Phase::find(Value key, Arena& arena) const {
+  if (!key.is_string()) return LazyObject::find(key, arena);
+  const std::optional<std::string> name = kubecel::unescape_property_name(key.as_string());
+  return name ? LazyObject::find(Value::string(*name), arena) : std::nullopt;
+}
+
+std::optional<Value> Phase::find_field(size_t index, Value name, Arena& arena) const {
+  if (policy_.has_escaped_variable) return find(name, arena);
+  return LazyObject::find_field(index, name, arena);
 }
 
 Value Phase::compute(size_t index) const {

@@ -40,6 +40,8 @@ class Phase final : private cel::LazyObject {
   uint64_t remaining_budget() const { return budget_; }
 
  private:
+  std::optional<Value> find(Value key, Arena& arena) const override;
+  std::optional<Value> find_field(size_t index, Value name, Arena& arena) const override;
   Value compute(size_t index) const override;
   Value run(const Expression& expression) const;
 

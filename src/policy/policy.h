@@ -88,6 +88,7 @@ struct Policy {
 
   uint64_t slots_read = 0;
   bool has_message_expressions = false;
+  bool has_escaped_variable = false;
 };
 
 struct ParamRef {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cel/ast.h"
 #include "kube/names.h"
+#include "kubecel/property_names.h"
 #include "policy/expression_compiler.h"
 #include "policy/reader.h"
 
@@ -19,11 +20,7 @@ constexpr size_t kLongestAnnotationExpression = 5120;
 bool is_blank_text(Value text) { return trim_space(text.text()).empty(); }
 
 bool is_cel_identifier(std::string_view name) {
-  constexpr std::string_view kReserved[] = {
-      "as",       "break",   "const",  "continue", "else", "false", "for",
-      "function", "if",      "import", "in",       "let",  "loop",  "namespace",
-      "null",     "package", "return", "true",     "var",  "void",  "while"};
-  return !is_digit(name[0]) && !contains(kReserved, name) &&
+  return !is_digit(name[0]) && !kubecel::is_reserved_word(name) &&
          std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
 }
 
@@ -136,6 +133,7 @@ class PolicyReader {
         compile_required(variable["expression"], Role::kVariable, path / "expression",
                          "expression is not specified");
     if (is_blank_text(variable["expression"])) return;
+    if (name.text().find("__") != std::string_view::npos) policy_.has_escaped_variable = true;
     policy_.variables.push_back({name.text(), expression});
     policy_.variable_types.add(
         name.text(),
