@@ -38,7 +38,9 @@ class UsherAnswers:
                     words.append(str(argument))
             done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, timeout=600)
         if done.returncode not in (0, 1):
-            raise UsherFailed(f"exit {done.returncode}: {done.stderr.decode(errors='replace')}")
+            lines = done.stderr.decode(errors="replace").splitlines()
+            errors = "\n".join(line for line in lines if ": notice: " not in line)
+            raise UsherFailed(f"exit {done.returncode}: {errors[:2000]}")
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def check(
