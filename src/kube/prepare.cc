@@ -53,8 +53,9 @@ bool is_never_stored(const Kind& kind) {
 }
 
 void reset_status(MapBuilder& object, const Kind& kind) {
-  // A Node may register with its status.
-  if (!kind.find_subresource("status") || kind.is("", "Node")) return;
+  // These two may be created with a status.
+  if (kind.is("", "Node") || kind.is("networking.k8s.io", "ServiceCIDR")) return;
+  if (!kind.find_subresource("status")) return;
   if (kind.origin != KindOrigin::kBuiltIn) {
     object.erase("status");
   } else {

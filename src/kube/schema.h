@@ -75,11 +75,11 @@ struct Schema {
   // Of a custom kind: this node of openAPIV3Schema, with its source lines.
   const Value* source = nullptr;
 
-  // Of a built-in kind: the Go type as decoding errors name it ("v1.Container"), a bit for each
-  // property that is there even when the manifest lacks it, and the defaults that depend on others.
-  std::string_view go_type = {};
-  uint64_t always_present = 0;
-  void (*set_defaults)(MapBuilder& object) = nullptr;
+  // The rest is of built-in kinds alone.
+  std::string_view go_type = {};  // As decoding errors name it: "v1.Container".
+  uint64_t always_present = 0;    // A bit for each property that is there even if unset.
+  void (*set_defaults)(MapBuilder& object) = nullptr;   // Those that depend on other fields.
+  void (*drop_disabled)(MapBuilder& object) = nullptr;  // What Omit::kAlways cannot express.
 
   const Property* find(Key name) const;
 };

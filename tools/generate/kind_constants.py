@@ -48,7 +48,7 @@ class Tables:
     kinds: list[list[str]] = field(default_factory=list)
     aliases: dict[str, str] = field(default_factory=dict)
     structs: dict[str, list[Field]] = field(default_factory=dict)
-    functions: dict[str, str] = field(default_factory=dict)
+    functions: dict[tuple[str, str], str] = field(default_factory=dict)  # By type and member.
 
     def fields(self, struct: str) -> list[Field]:
         """With those of embedded structs, sorted."""
@@ -91,7 +91,8 @@ def read_tables(kinds: Path, defaults: Path) -> Tables:
     for go_type, *rules in rows(defaults):
         for rule in rules:
             if rule.endswith("()"):
-                tables.functions[go_type] = rule.removesuffix("()")
+                member = "drop_disabled" if rule.startswith("-") else "set_defaults"
+                tables.functions[go_type, member] = rule.strip("-()")
                 continue
             name, _, value = rule.removeprefix("-").partition("=")
             (target,) = (each for each in tables.structs[go_type] if each.name == name)
@@ -142,8 +143,9 @@ class SchemaWriter:
         members += f', .go_type = "{short_name}"'
         if always_present:
             members += f", .always_present = {always_present:#x}"
-        if function := self.tables.functions.get(go_type):
-            members += f", .set_defaults = defaults::{function}"
+        for member in ("set_defaults", "drop_disabled"):
+            if function := self.tables.functions.get((go_type, member)):
+                members += f", .{member} = defaults::{function}"
         return f"    {{{members}}},"
 
     def list_members(self, number: int, item: str, list_flag: str) -> str:

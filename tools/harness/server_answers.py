@@ -109,7 +109,7 @@ class ServerAnswers:
 
     def admission(self, request: Json) -> Json:
         """Needs the audit log. Raises Refused if something other than a policy objects."""
-        reply = self._send(request)
+        reply = self.send(request)
         answer: Json = {"allowed": reply.ok}
         if not reply.ok:
             if f"{cases.POLICY} '" not in reply.message:
@@ -126,7 +126,7 @@ class ServerAnswers:
         }
         return answer | {key: value for key, value in details.items() if value}
 
-    def _send(self, request: Json) -> Reply:
+    def send(self, request: Json) -> Reply:
         operation, user = request.get("operation", "CREATE"), request.get("user")
         if operation == "CREATE":
             path = self._api.collection_path(request["object"])

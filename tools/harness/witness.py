@@ -15,6 +15,9 @@ from harness import Json, cases
 from harness.api import DRY_RUN, wait_for
 from harness.control_plane import ControlPlane
 
+# The server's own writes would otherwise get in between.
+_WANTED = "request.dryRun || request.resource.resource == 'pods'"
+
 
 class _Reviews(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
@@ -37,7 +40,7 @@ class _Reviews(BaseHTTPRequestHandler):
 
 
 class Witness(ThreadingHTTPServer):
-    """Runs inside a `with` block. `seen` has the last dry run's request for each watch."""
+    """Runs inside a `with` block. `seen` has each watch's last dry run or Pod request."""
 
     block_on_close = False
 
@@ -76,13 +79,13 @@ class Witness(ThreadingHTTPServer):
                 "caBundle": base64.b64encode(self._certificate.read_bytes()).decode(),
             },
             "rules": rules,
-            "matchConditions": [{"name": "dry-run", "expression": "request.dryRun"}],
+            "matchConditions": [{"name": "wanted", "expression": _WANTED}],
             "sideEffects": "None",
             "admissionReviewVersions": ["v1"],
         }
         kind = f"{phase}WebhookConfiguration"
-        self._api.apply(
-            cases.document("admissionregistration.k8s.io/v1", kind, name, webhooks=[webhook])
-        )
+        configuration = cases.document("admissionregistration.k8s.io/v1", kind, "")
+        configuration |= {"metadata": {"generateName": "witness-"}, "webhooks": [webhook]}
+        self._api.create(configuration).require()
         probe = cases.document("v1", "ConfigMap", "probe")
         wait_for("the webhook", lambda: self._api.create(probe, DRY_RUN).ok and name in self.seen)

@@ -9,6 +9,7 @@ namespace usher::kube::defaults {
 
 // defaults_pod.cc
 void container(MapBuilder& container);
+void disabled_pod_fields(MapBuilder& spec);
 void pod(MapBuilder& pod);
 void pod_spec(MapBuilder& spec);
 void pod_status(MapBuilder& status);
@@ -34,6 +35,7 @@ void service_port(MapBuilder& port);
 void service_spec(MapBuilder& spec);
 
 // defaults_other.cc
+void crd(MapBuilder& crd);
 void crd_conversion(MapBuilder& conversion);
 void crd_spec(MapBuilder& spec);
 void csi_driver_spec(MapBuilder& spec);

@@ -2,8 +2,13 @@
 #include "base/text.h"
 #include "kube/prepare/defaults.h"
 #include "kube/prepare/edit.h"
+#include "kube/prepare/strategy.h"
 
 namespace usher::kube::defaults {
+
+void crd(MapBuilder& crd) {
+  if (is_blank(crd["status"]["storedVersions"])) note_storage_version(crd);
+}
 
 void crd_conversion(MapBuilder& conversion) {
   const Value webhook = conversion["webhook"];

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "kube/prepare/defaults.h"
 #include "kube/prepare/edit.h"
 #include "kube/prepare/pod_resources.h"
@@ -21,7 +23,49 @@ void open_host_ports(MapBuilder& container) {
   });
 }
 
+void drop_stop_signal(MapBuilder& container) {
+  if (!container["lifecycle"].find("stopSignal")) return;
+  MapBuilder lifecycle(container.arena(), container["lifecycle"]);
+  set_or_omit(container, "lifecycle", lifecycle.erase("stopSignal").build());
+}
+
+void drop_named(MapBuilder& parent, Key list, Value names) {
+  ListBuilder kept(parent.arena());
+  for (Value item : parent[list].items()) {
+    if (!names.find(item["name"].text())) kept.push_back(item);
+  }
+  set_or_omit(parent, list, kept.build());
+}
+
+void drop_image_volumes(MapBuilder& spec) {
+  ArenaVector<Entry> found(spec.arena());
+  for (Value volume : spec["volumes"].items()) {
+    if (volume.find("image")) found.push_back({volume["name"], volume});
+  }
+  if (found.empty()) return;
+  const Value names = Value::map(spec.arena(), found.span());
+  drop_named(spec, "volumes", names);
+  for (Key list : {"containers", "initContainers", "ephemeralContainers"}) {
+    edit_each(spec, list, [&](MapBuilder& each) { drop_named(each, "volumeMounts", names); });
+  }
+}
+
 }  // namespace
+
+void disabled_pod_fields(MapBuilder& spec) {
+  drop_image_volumes(spec);
+  for (Key list : {"containers", "initContainers"}) {
+    const bool affected = std::ranges::any_of(spec[list].items(), [](Value each) {
+      return each.find("restartPolicy") || each.find("lifecycle");
+    });
+    if (!affected) continue;
+    edit_each(spec, list, [&](MapBuilder& each) {
+      drop_stop_signal(each);
+      const bool sidecar = list.text() == "initContainers" && each["restartPolicy"].text() == "Always";
+      if (!sidecar) each.erase("restartPolicy");
+    });
+  }
+}
 
 void container(MapBuilder& container) {
   if (container.find("imagePullPolicy")) return;

@@ -29,8 +29,7 @@ bool has_managed_field(Value object) {
   }
   return std::ranges::any_of(object.entries(), [](const Entry& entry) {
     const std::string_view field = entry.key.text();
-    return field != "apiVersion" && field != "kind" && field != "metadata" &&
-           !entry.value.is_null();
+    return field != "apiVersion" && field != "kind" && field != "metadata" && field != "status" && !is_blank(entry.value);
   });
 }
 

@@ -116,8 +116,10 @@ class GoRoundTrip {
   }
 
   Value formatted(const Schema& schema, Value value, const Trail& trail) {
+    const bool is_bytes = schema.format == SchemaFormat::kByte;
+    if (is_bytes && value.is_null() && reading_ == Reading::kStored) return str("");
     if (!value.is_string()) return mismatch(schema, value, trail, {});
-    if (schema.format == SchemaFormat::kByte) return bytes(value, trail);
+    if (is_bytes) return bytes(value, trail);
     const Result<Value> time =
         canonical_time(arena_, value.as_string(), schema.format == SchemaFormat::kMicroDateTime);
     if (time) return *time;
@@ -190,12 +192,15 @@ class GoRoundTrip {
                  stays_null ? Value() : convert(*property.schema, property.default_value, trail));
     }
     if (schema.set_defaults) schema.set_defaults(fields);
+    if (schema.drop_disabled && drops_disabled()) schema.drop_disabled(fields);
     return fields.build();
   }
 
+  // An export shows what its cluster has switched on.
+  bool drops_disabled() const { return reading_ != Reading::kStored; }
+
   bool counts_as_set(const Property& property, Value field) const {
-    // An export shows what its cluster has switched on.
-    if (property.omit == Omit::kAlways && reading_ != Reading::kStored) return false;
+    if (property.omit == Omit::kAlways && drops_disabled()) return false;
     if (property.pointer || !is_go_zero(field)) return true;
     return property.omit == Omit::kNever && property.default_value.is_null();
   }

@@ -114,7 +114,7 @@ void keep_allocations(MapBuilder& spec, Value old) {
     inherit_fields(spec, old, {"clusterIP", "clusterIPs", "ipFamilyPolicy"});
   }
   if (has_health_check(spec)) inherit_fields(spec, old, {"healthCheckNodePort"});
-  if (!has_node_ports(spec["type"])) return;
+  if (!allocates_node_ports(spec) || !allocates_node_ports(old)) return;
   const std::set<int64_t> taken = node_ports_of(spec);
   std::map<std::string_view, Value> by_name;
   for (Value port : old["ports"].items()) by_name[port["name"].text()] = port;

@@ -27,11 +27,16 @@ void create_namespace(MapBuilder& object, Write&) {
 
 void keep_spec(MapBuilder& object, Write& write) { copy_fields(object, write.old, {"spec"}); }
 
+// The one kind that needs no name.
+void create_limit_range(MapBuilder& range, Write&) {
+  edit(range, "metadata",
+       [](MapBuilder& metadata) { set_default(metadata, "name", metadata["uid"]); });
+}
+
 void create_node(MapBuilder& node, Write& write) {
   const Value not_ready = make_map(
       write.arena, {{"key", str("node.kubernetes.io/not-ready")}, {"effect", str("NoSchedule")}});
   edit(node, "spec", [&](MapBuilder& spec) {
-    spec.erase("configSource");
     for (Value taint : spec["taints"].items()) {
       if (same_value(taint["key"], not_ready["key"]) &&
           same_value(taint["effect"], not_ready["effect"])) {
@@ -40,7 +45,6 @@ void create_node(MapBuilder& node, Write& write) {
     }
     append(spec, "taints", not_ready);
   });
-  edit(node, "status", [](MapBuilder& status) { status.erase("config"); });
 }
 
 // `dataSource` and `dataSourceRef` mirror each other.
@@ -48,7 +52,7 @@ void settle_data_source(MapBuilder& spec) {
   const Value source = spec["dataSource"];
   const Value reference = spec["dataSourceRef"];
   if (reference.is_map()) {
-    if (reference.find("namespace")) {
+    if (!is_blank(reference["namespace"])) {
       spec.erase("dataSourceRef");
     } else {
       return set_default(spec, "dataSource", reference);
@@ -192,14 +196,7 @@ void create_signing_request(MapBuilder& request, Write& write) {
   });
 }
 
-void write_crd(MapBuilder& crd, Write&) {
-  for (Value version : crd["spec"]["versions"].items()) {
-    if (!version["storage"].is_true()) continue;
-    return edit(crd, "status", [&](MapBuilder& status) {
-      append_once(status, "storedVersions", version["name"].text());
-    });
-  }
-}
+void write_crd(MapBuilder& crd, Write&) { note_storage_version(crd); }
 
 void create_api_service(MapBuilder& service, Write& write) {
   if (service["spec"].find("service")) return;
@@ -229,6 +226,7 @@ constexpr Strategy kStrategies[] = {
     {"Ingress", Generation::kSpec, create_ingress},
     {"IngressClass", Generation::kSpec},
     {"Job", Generation::kSpec, write_job, write_job},
+    {"LimitRange", Generation::kNone, create_limit_range},
     {"MutatingWebhookConfiguration", Generation::kContent},
     {"Namespace", Generation::kNone, create_namespace, keep_spec},
     {"NetworkPolicy", Generation::kSpec},
@@ -251,6 +249,15 @@ constexpr Strategy kStrategies[] = {
 };
 
 }  // namespace
+
+void note_storage_version(MapBuilder& crd) {
+  for (Value version : crd["spec"]["versions"].items()) {
+    if (!version["storage"].is_true()) continue;
+    return edit(crd, "status", [&](MapBuilder& status) {
+      append_once(status, "storedVersions", version["name"].text());
+    });
+  }
+}
 
 const Strategy& strategy_of(const Kind& kind) {
   static constexpr Strategy kCustom = {"", Generation::kContent};

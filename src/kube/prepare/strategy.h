@@ -46,6 +46,9 @@ struct Strategy {
 
 const Strategy& strategy_of(const Kind& kind);
 
+// Adds it to a CRD's `status.storedVersions`.
+void note_storage_version(MapBuilder& crd);
+
 // pod.cc
 void create_pod(MapBuilder& pod, Write& write);
 void update_pod(MapBuilder& pod, Write& write);

@@ -8,7 +8,6 @@ namespace {
 
 // The kinds whose status cannot bring new labels and the like with it; most kinds' can.
 constexpr std::string_view kKindsWithGuardedMetadata[] = {"APIService",
-                                                          "CustomResourceDefinition",
                                                           "FlowSchema",
                                                           "PriorityLevelConfiguration",
                                                           "ResourceClaim",
@@ -22,7 +21,7 @@ void keep_metadata(MapBuilder& object, const Write& write, std::initializer_list
 }
 
 void guard_metadata(MapBuilder& object, const Write& write) {
-  keep_metadata(object, write, {"labels", "annotations", "finalizers", "ownerReferences"});
+  keep_metadata(object, write, {"labels", "annotations", "finalizers", "ownerReferences", "selfLink"});
 }
 
 void stamp_conditions(MapBuilder& status, const Write& write) {
