@@ -94,10 +94,10 @@ class CaseFile {
     const Kind& kind = kind_of(manifest);
     const Value old = question["oldObject"];
     const Prepared prepared =
-        old.is_null()
-            ? prepare_create(arena_, kind, manifest, context_)
-            : prepare_update(arena_, kind, manifest, prepare_stored(arena_, kind, old, context_).object,
-                             question["subresource"].text(), context_);
+        old.is_null() ? prepare_create(arena_, kind, manifest, context_)
+                      : prepare_update(arena_, kind, manifest,
+                                       prepare_stored(arena_, kind, old, context_).object,
+                                       question["subresource"].text(), context_);
     if (prepared.refusal) return as_answer(*prepared.refusal);
     if (question["pod"].is_true()) return pod_answer(kind, prepared.object);
 

@@ -54,8 +54,7 @@ struct Property {
   const Schema* schema;
   Value default_value = {};  // Null if there is none.
   Omit omit = Omit::kIfUnset;
-  bool pointer = false;          // Go tells its zero value from an unset one.
-  const char* embedded_in = "";  // "ProbeHandler.", as decoding errors show it.
+  bool pointer = false;  // Go tells its zero value from an unset one.
 };
 
 struct Schema {

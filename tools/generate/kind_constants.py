@@ -38,7 +38,6 @@ class Field:
     name: str
     type: str
     flags: list[str]
-    embedded_in: str = ""  # The Go names of the structs that it comes through, each with a dot.
     default: str = ""  # JSON.
     disabled: bool = False
 
@@ -54,12 +53,7 @@ class Tables:
         """With those of embedded structs, sorted."""
         found = []
         for own in self.structs[struct]:
-            if own.name != "...":
-                found.append(own)
-                continue
-            prefix = own.type.rpartition(".")[2] + "."
-            for inner in self.fields(own.type):
-                found.append(Field(**vars(inner) | {"embedded_in": prefix + inner.embedded_in}))
+            found += self.fields(own.type) if own.name == "..." else [own]
         return sorted(found, key=lambda each: each.name)
 
     def underlying(self, go_type: str) -> str:
@@ -154,7 +148,9 @@ class SchemaWriter:
             return f".type = kArray, {'.list_type = ListType::kSet, ' if list_flag else ''}{items}"
         keys = ", ".join(f'"{key}"' for key in list_flag.removeprefix("keys=").split(","))
         self.arrays.append(f"constexpr std::string_view kKeys{number}[] = {{{keys}}};")
-        return f".type = kArray, .list_type = ListType::kMap, {items}, .list_map_keys = kKeys{number}"
+        return (
+            f".type = kArray, .list_type = ListType::kMap, {items}, .list_map_keys = kKeys{number}"
+        )
 
     def struct_members(self, number: int, struct: str) -> tuple[str, int]:
         lines, always_present = [], 0
@@ -165,7 +161,7 @@ class SchemaWriter:
             list_flag = "".join(f for f in each.flags if not f.startswith("omit"))
             members = [f'"{each.name}"', self.reference(each.type, list_flag)]
             members += [constant_value(each.default), f"Omit::{omit}"]
-            members += [json.dumps(each.type.startswith("*")), f'"{each.embedded_in}"']
+            members += [json.dumps(each.type.startswith("*"))]
             lines.append(f"    {{{', '.join(members)}}},\n")
         if not lines:
             return ".type = kObject", 0

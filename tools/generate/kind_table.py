@@ -12,11 +12,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.api import Api
-from harness.control_plane import ControlPlane
-
 from generate.go_types import PRIMITIVES, GoTypes, read_types
 from generate.kind_constants import SELF_DECODING
+from harness.api import Api
+from harness.control_plane import ControlPlane
 
 HEADER = """\
 # The kinds that kube-apiserver {version} serves by default. Written by tools/generate/kind_table.py.

@@ -173,6 +173,7 @@ class ControlPlane:
             "controllers": ",".join(self._controllers),
             "secure-port": 0,
             "leader-elect": "false",
+            "use-service-account-credentials": "true",
             "kube-api-qps": 500,
         }
         self._start("kube-controller-manager", settings)

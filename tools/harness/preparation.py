@@ -12,7 +12,9 @@ from harness.control_plane import ControlPlane
 from harness.server_answers import ServerAnswers
 from harness.witness import Witness
 
-WORKLOAD_CONTROLLERS = [
+Complain = Callable[[str, object], None]
+
+_WORKLOAD_CONTROLLERS = [
     f"{kind}-controller"
     for kind in (
         "deployment",
@@ -72,9 +74,7 @@ def _answer(server: ServerAnswers, witness: Witness, case: Json) -> Json:
     return {key: request[key] for key in ("object", "oldObject") if request[key]}
 
 
-def record_preparation(
-    plane: ControlPlane, pending: list[Json], complain: Callable[[str, object], None]
-) -> None:
+def _record(plane: ControlPlane, pending: list[Json], complain: Complain) -> None:
     server = ServerAnswers(plane)
     state = [item for case in pending for item in case.get("state", [])]
     state.append(cases.document("v1", "ServiceAccount", "default"))
@@ -95,3 +95,12 @@ def record_preparation(
                 case["answer"] = _masked(answer, json.dumps(case))
             except Refused as refusal:
                 complain(case["name"], refusal)
+
+
+def record_preparation(pending: list[Json], version: str, complain: Complain) -> None:
+    # Controllers would change the old objects of other cases, so those get a server of their own.
+    for wants_pod in (False, True):
+        if batch := [case for case in pending if case.get("pod", False) == wants_pod]:
+            controllers = _WORKLOAD_CONTROLLERS if wants_pod else []
+            with ControlPlane(controllers=controllers, version=version) as plane:
+                _record(plane, batch, complain)

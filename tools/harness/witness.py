@@ -49,7 +49,16 @@ class Witness(ThreadingHTTPServer):
         self.seen: dict[str, Json] = {}
         self._api = plane.api
         self._certificate, key = plane.folder / "witness.crt", plane.folder / "witness.key"
-        command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=witness"]
+        command = [
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "rsa:2048",
+            "-nodes",
+            "-subj",
+            "/CN=witness",
+        ]
         command += ["-addext", "subjectAltName=IP:127.0.0.1"]
         command += ["-keyout", str(key), "-out", str(self._certificate)]
         subprocess.run(command, check=True, capture_output=True)

@@ -137,6 +137,10 @@ Value metric_as_v2(Arena& arena, Value metric, MetricRole role) {
       edit(source, "target",
            [&](MapBuilder& target) { target.set("type", str(target_type(name, target))); });
     }
+    // v1 writes a zero beside a utilization, where the server holds no value at all.
+    if (flat.find("currentAverageUtilization") && flat["currentAverageValue"].text() == "0") {
+      edit(source, "current", [](MapBuilder& current) { current.erase("averageValue"); });
+    }
     result.add(name, source.build());
   }
   return result.build();

@@ -83,19 +83,26 @@ class Coercion {
 
   Value standard_field(const Schema* schema, Value value, const Trail& trail) {
     if (trail.key->text() != "metadata") {
-      if (!value.is_string()) {
-        faults_.add_malformed(trail, fmt::format("{}: Invalid value: {}: must be a string",
-                                                 path_to_string(trail.path()), to_json(value)));
-      }
+      if (!value.is_string()) report_invalid(trail, value, "must be a string");
       return value;
     }
+    const Schema& object_meta = object_meta_schema();
     const bool at_root = trail.parent->parent == nullptr;
-    const Value metadata = round_trip(
-        arena_, object_meta_schema(), value, reading_, faults_, trail,
-        at_root ? DecodeFaults::Stage::kDecoding : DecodeFaults::Stage::kEmbeddedMetadata);
+    if (at_root) return round_trip(arena_, object_meta, value, reading_, faults_, trail);
+
+    DecodeFaults own;
+    round_trip(arena_, object_meta, value, Reading::kLenient, own);
+    if (!own.empty()) report_invalid(trail, value, own.malformed_message());
+    const Value metadata = round_trip(arena_, object_meta, value, reading_, faults_, trail,
+                                      DecodeFaults::Stage::kEmbeddedMetadata);
     // An embedded object's schema may give its metadata defaults.
-    return schema && !schema->properties.empty() && !at_root ? coerce(schema, metadata, trail, true)
-                                                             : metadata;
+    return schema && !schema->properties.empty() ? coerce(schema, metadata, trail, true) : metadata;
+  }
+
+  void report_invalid(const Trail& trail, Value value, std::string_view cause) {
+    faults_.add_malformed(trail,
+                          fmt::format("{}: Invalid value: {}: {}", path_to_string(trail.path()),
+                                      to_json(value, kGoJson), cause));
   }
 
   Arena& arena_;

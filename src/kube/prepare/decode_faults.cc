@@ -11,7 +11,8 @@
 namespace usher::kube {
 namespace {
 
-constexpr size_t kMostUnknownFieldsKept = 1000;
+// Bounds the work that a deep document full of faults can cause.
+constexpr size_t kMostFaultsConsidered = 1000;
 constexpr size_t kMostUnknownFieldsOfGoStructs = 100;
 
 // The server's form of a path, which brackets no key, whatever it holds.
@@ -35,8 +36,7 @@ std::string go_destination(const Trail& trail) {
     if (!step->go_struct) continue;
     const std::string_view go_type = step->go_struct->go_type;
     if (innermost.empty()) innermost = go_type.substr(go_type.rfind('.') + 1);
-    const std::string_view name = step->key->text();
-    fields.insert(0, fmt::format(".{}{}", step->go_struct->find(name)->embedded_in, name));
+    fields.insert(0, step->key->text()).insert(0, ".");
   }
   return fields.empty() ? "Go value" : fmt::format("Go struct field {}{}", innermost, fields);
 }
@@ -71,24 +71,27 @@ Path Trail::path() const {
 }
 
 void DecodeFaults::add_unknown(const Trail& trail, const Schema* parent, Stage stage) {
-  if (unknown_.size() < kMostUnknownFieldsKept) unknown_.push_back({stage, trail.path(), parent});
+  if (unknown_.size() < kMostFaultsConsidered) unknown_.push_back({stage, trail.path(), parent});
 }
 
 void DecodeFaults::add_mismatch(const Trail& trail, std::string_view found,
-                                std::string_view go_type, bool stops, std::string hint) {
-  keep_first({!stops, trail.path(),
+                                std::string_view go_type, Decoder decoder, std::string hint) {
+  if (++malformed_count_ > kMostFaultsConsidered) return;
+  keep_first({decoder, trail.path(),
               fmt::format("json: cannot unmarshal {} into {} of type {}", found,
                           go_destination(trail), go_type),
               std::move(hint)});
 }
 
-void DecodeFaults::add_malformed(const Trail& trail, std::string message) {
-  keep_first({false, trail.path(), std::move(message), ""});
+void DecodeFaults::add_malformed(const Trail& trail, std::string message, Decoder decoder,
+                                 std::string hint) {
+  if (++malformed_count_ > kMostFaultsConsidered) return;
+  keep_first({decoder, trail.path(), std::move(message), std::move(hint)});
 }
 
 void DecodeFaults::keep_first(Malformed fault) {
   if (!malformed_ ||
-      std::tie(fault.reads_on, fault.path) < std::tie(malformed_->reads_on, malformed_->path)) {
+      std::tie(fault.decoder, fault.path) < std::tie(malformed_->decoder, malformed_->path)) {
     malformed_ = std::move(fault);
   }
 }

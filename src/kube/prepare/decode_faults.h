@@ -30,20 +30,24 @@ class DecodeFaults {
   // A custom resource's unknown fields are listed stage by stage.
   enum class Stage : uint8_t { kDecoding, kPruning, kEmbeddedMetadata };
 
+  // What Go's decoder does at a fault. One that stops it outranks those that it read past.
+  enum class Decoder : uint8_t { kStops, kReadsOn };
+
   bool empty() const { return !malformed_ && unknown_.empty(); }
 
   void add_unknown(const Trail& trail, const Schema* parent, Stage stage);
-  // `found` is a JSON type as Go names it. Go reads on after this fault, unless it `stops`.
+  // `found` is a JSON type as Go names it.
   void add_mismatch(const Trail& trail, std::string_view found, std::string_view go_type,
-                    bool stops, std::string hint);
-  // A fault that stops Go's decoder, and so outranks a mismatch that does not.
-  void add_malformed(const Trail& trail, std::string message);
+                    Decoder decoder, std::string hint);
+  void add_malformed(const Trail& trail, std::string message, Decoder decoder = Decoder::kStops,
+                     std::string hint = {});
 
+  std::string_view malformed_message() const { return malformed_.value().message; }
   Refusal refusal(const Kind& kind);
 
  private:
   struct Malformed {
-    bool reads_on;
+    Decoder decoder;
     Path path;
     std::string message;
     std::string hint;
@@ -57,6 +61,7 @@ class DecodeFaults {
   void keep_first(Malformed fault);
 
   std::optional<Malformed> malformed_;
+  size_t malformed_count_ = 0;
   std::vector<Unknown> unknown_;
 };
 

@@ -13,6 +13,7 @@ void disabled_pod_fields(MapBuilder& spec);
 void pod(MapBuilder& pod);
 void pod_spec(MapBuilder& spec);
 void pod_status(MapBuilder& status);
+void pod_template(MapBuilder& pod);
 void resource_list(MapBuilder& resources);
 void volume(MapBuilder& volume);
 

@@ -61,7 +61,8 @@ void disabled_pod_fields(MapBuilder& spec) {
     if (!affected) continue;
     edit_each(spec, list, [&](MapBuilder& each) {
       drop_stop_signal(each);
-      const bool sidecar = list.text() == "initContainers" && each["restartPolicy"].text() == "Always";
+      const bool sidecar =
+          list.text() == "initContainers" && each["restartPolicy"].text() == "Always";
       if (!sidecar) each.erase("restartPolicy");
     });
   }
@@ -73,8 +74,20 @@ void container(MapBuilder& container) {
                 str(is_pulled_always(container["image"].text()) ? "Always" : "IfNotPresent"));
 }
 
-// These are for Pods alone: a template gets none of them.
+// Drops the annotations that once stood for init containers.
+void pod_template(MapBuilder& pod) {
+  if (!pod["metadata"].find("annotations")) return;
+  for (Key retired :
+       {"pod.alpha.kubernetes.io/init-containers", "pod.beta.kubernetes.io/init-containers",
+        "pod.alpha.kubernetes.io/init-container-statuses",
+        "pod.beta.kubernetes.io/init-container-statuses"}) {
+    set_annotation(pod, retired, {});
+  }
+}
+
+// A template gets none of the others.
 void pod(MapBuilder& pod) {
+  pod_template(pod);
   edit(pod, "spec", [](MapBuilder& spec) {
     const bool host_network = spec["hostNetwork"].is_true();
     edit_containers(spec, [&](MapBuilder& container) {

@@ -29,7 +29,8 @@ bool has_managed_field(Value object) {
   }
   return std::ranges::any_of(object.entries(), [](const Entry& entry) {
     const std::string_view field = entry.key.text();
-    return field != "apiVersion" && field != "kind" && field != "metadata" && field != "status" && !is_blank(entry.value);
+    return field != "apiVersion" && field != "kind" && field != "metadata" && field != "status" &&
+           (entry.value.is_list() || !is_blank(entry.value));
   });
 }
 

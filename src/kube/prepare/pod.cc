@@ -92,7 +92,8 @@ void create_pod(MapBuilder& pod, Write& write) {
   edit(pod, "status", [&](MapBuilder& status) {
     status.add("phase", str("Pending")).add("qosClass", str(qos_class(write.arena, pod["spec"])));
     // The server believes a class that the manifest states.
-    if (write.sent["status"].find("qosClass")) copy_fields(status, write.sent["status"], {"qosClass"});
+    if (write.sent["status"].find("qosClass"))
+      copy_fields(status, write.sent["status"], {"qosClass"});
     if (pod["spec"].find("schedulingGates")) append(status, "conditions", scheduling_gated(write));
   });
 }

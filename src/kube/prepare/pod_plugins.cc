@@ -184,6 +184,9 @@ void merge_tolerations(MapBuilder& spec, Value more) {
   ListBuilder all(spec.arena());
   all.append(spec["tolerations"].items());
   all.append(more.items());
+  // Finding the redundant ones is quadratic, and they change nothing.
+  constexpr size_t kMostTolerationsCompared = 1000;
+  if (all.size() > kMostTolerationsCompared) return set_or_omit(spec, "tolerations", all.build());
   ListBuilder kept(spec.arena(), all.size());
   for (const Value& each : all) {
     const bool redundant =

@@ -78,6 +78,8 @@ class GoRoundTrip {
   }
 
  private:
+  using Decoder = DecodeFaults::Decoder;
+
   // Gives `zero`, which is no fault for a null.
   Value mismatch(const Schema& schema, Value value, const Trail& trail, Value zero) {
     if (!value.is_null()) report_mismatch(schema, value, trail);
@@ -96,7 +98,8 @@ class GoRoundTrip {
       found += " " + to_json(value);
     }
     faults_.add_mismatch(trail, found, inner_type.empty() ? schema.go_type : inner_type,
-                         !inner_type.empty(), hint_for_mismatch(schema, value));
+                         inner_type.empty() ? Decoder::kReadsOn : Decoder::kStops,
+                         hint_for_mismatch(schema, value));
   }
 
   Value integer(const Schema& schema, Value value, const Trail& trail) {
@@ -118,6 +121,7 @@ class GoRoundTrip {
   Value formatted(const Schema& schema, Value value, const Trail& trail) {
     const bool is_bytes = schema.format == SchemaFormat::kByte;
     if (is_bytes && value.is_null() && reading_ == Reading::kStored) return str("");
+    if (is_bytes && value.is_list()) return bytes_from_list(value, trail);
     if (!value.is_string()) return mismatch(schema, value, trail, {});
     if (is_bytes) return bytes(value, trail);
     const Result<Value> time =
@@ -133,8 +137,20 @@ class GoRoundTrip {
       const std::string canonical = base64::encode(*decoded);
       return canonical == value.as_string() ? value : Value::string(arena_, canonical);
     }
-    faults_.add_malformed(trail, fmt::format("illegal base64 data at input byte {}", bad_offset));
+    faults_.add_malformed(trail, fmt::format("illegal base64 data at input byte {}", bad_offset),
+                          Decoder::kReadsOn, "this field holds base64");
     return {};
+  }
+
+  Value bytes_from_list(Value list, const Trail& trail) {
+    constexpr Schema kByte = {.type = SchemaType::kInteger, .go_type = "uint8"};
+    std::string bytes;
+    for (Value item : list.items()) {
+      if (!item.is_int() || !std::in_range<uint8_t>(item.as_int()))
+        mismatch(kByte, item, trail, {});
+      bytes += static_cast<char>(int_or_zero(item));
+    }
+    return Value::string(arena_, base64::encode(bytes));
   }
 
   static bool is_plain_string(const Schema& schema) {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
+#include <map>
 #include <vector>
 
 #include "base/text.h"
@@ -32,17 +32,13 @@ std::string requirement_text(Value expression) {
 
 // "app=web,tier in (a,b)"
 Value selector_text(Arena& arena, Value labels, Value expressions) {
-  std::vector<std::pair<std::string_view, std::string>> parts;
+  std::multimap<std::string_view, std::string> by_key;
   for (const Entry& label : labels.entries()) {
-    parts.emplace_back(label.key.text(),
-                       fmt::format("{}={}", label.key.text(), label.value.text()));
+    by_key.emplace(label.key.text(), fmt::format("{}={}", label.key.text(), label.value.text()));
   }
-  for (Value each : expressions.items()) {
-    parts.emplace_back(each["key"].text(), requirement_text(each));
-  }
-  std::ranges::sort(parts);
+  for (Value each : expressions.items()) by_key.emplace(each["key"].text(), requirement_text(each));
   std::string text;
-  for (const auto& part : parts) text.append(text.empty() ? "" : ",").append(part.second);
+  for (const auto& [key, part] : by_key) text.append(text.empty() ? "" : ",").append(part);
   return Value::string(arena, text);
 }
 

@@ -3,22 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/go_format.h"
 #include "kube/prepare/defaults.h"
 #include "kube/prepare/edit.h"
-#include "kube/prepare/equality.h"
 #include "kube/prepare/metadata.h"
 #include "kube/prepare/timestamp.h"
 
 namespace usher::kube {
 namespace {
-
-void add_finalizer(MapBuilder& object, std::string_view finalizer) {
-  edit(object, "metadata",
-       [&](MapBuilder& metadata) { append_once(metadata, "finalizers", finalizer); });
-}
 
 void create_namespace(MapBuilder& object, Write&) {
   defaults::namespace_label(object);
@@ -45,60 +38,6 @@ void create_node(MapBuilder& node, Write& write) {
     }
     append(spec, "taints", not_ready);
   });
-}
-
-// `dataSource` and `dataSourceRef` mirror each other.
-void settle_data_source(MapBuilder& spec) {
-  const Value source = spec["dataSource"];
-  const Value reference = spec["dataSourceRef"];
-  if (reference.is_map()) {
-    if (!is_blank(reference["namespace"])) {
-      spec.erase("dataSourceRef");
-    } else {
-      return set_default(spec, "dataSource", reference);
-    }
-  }
-  const std::string_view group = source["apiGroup"].text();
-  const std::string_view kind = source["kind"].text();
-  if ((group.empty() && kind == "PersistentVolumeClaim") ||
-      (group == "snapshot.storage.k8s.io" && kind == "VolumeSnapshot")) {
-    spec.set("dataSourceRef", source);
-  } else {
-    spec.erase("dataSource");
-  }
-}
-
-void create_claim(MapBuilder& claim, Write& write) {
-  add_finalizer(claim, "kubernetes.io/pvc-protection");
-  const bool annotated =
-      claim["metadata"]["annotations"].find("volume.beta.kubernetes.io/storage-class");
-  const Value default_class = write.facts().default_storage_class()["metadata"]["name"];
-  edit(claim, "spec", [&](MapBuilder& spec) {
-    if (!annotated && default_class.is_string()) {
-      set_default(spec, "storageClassName", default_class);
-    }
-    settle_data_source(spec);
-  });
-  // It is Pending only once it has been stored.
-  claim.set("status", Value::empty_map());
-}
-
-void update_claim(MapBuilder& claim, Write& write) {
-  edit(claim, "spec", [&](MapBuilder& spec) {
-    inherit_fields(spec, write.old["spec"], {"storageClassName", "volumeName"});
-    settle_data_source(spec);
-  });
-}
-
-void create_volume(MapBuilder& volume, Write& write) {
-  add_finalizer(volume, "kubernetes.io/pv-protection");
-  edit(volume, "status", [&](MapBuilder& status) {
-    status.set("lastPhaseTransitionTime", time_value(write.arena, write.context.now));
-  });
-}
-
-void create_volume_attributes_class(MapBuilder& object, Write&) {
-  add_finalizer(object, "kubernetes.io/vac-protection");
 }
 
 void create_ingress(MapBuilder& ingress, Write& write) {
@@ -139,53 +78,6 @@ void update_deployment(MapBuilder& deployment, Write& write) {
 // It has a generation only once it has changed.
 void update_csi_driver(MapBuilder& driver, Write& write) {
   if (!same_value(driver["spec"], write.old["spec"])) raise_generation(driver, write.old);
-}
-
-// The annotation counts the changes of the template.
-void write_daemon_set(MapBuilder& object, Write& write) {
-  constexpr Key kTemplateGeneration = "deprecated.daemonset.template.generation";
-  const Value source = write.old.is_null() ? write.sent : write.old;
-  const std::string_view text = source["metadata"]["annotations"][kTemplateGeneration].text();
-  int32_t last = 0;
-  std::from_chars(text.begin(), text.end(), last);
-  int64_t count = std::max(last, 1);
-  const Schema& pods = *write.kind.schema->find("spec")->schema->find("template")->schema;
-  if (!semantically_equal(write.arena, pods, object["spec"]["template"],
-                          source["spec"]["template"])) {
-    ++count;
-  }
-  set_annotation(object, kTemplateGeneration, Value::string(write.arena, std::to_string(count)));
-}
-
-// On UPDATE this restores what a manifest leaves out and the server requires to stay.
-void write_job(MapBuilder& job, Write& write) {
-  if (job["spec"]["manualSelector"].is_true()) return;
-  if (!write.old.is_null() && job["spec"].find("selector")) return;
-  Arena& arena = write.arena;
-  const Value name = job["metadata"]["name"];
-  const Value uid = job["metadata"]["uid"];
-  const Value own_labels = job["spec"]["template"]["metadata"]["labels"];
-  const Value labels = merged(arena,
-                              make_map(arena, {{"batch.kubernetes.io/controller-uid", uid},
-                                               {"batch.kubernetes.io/job-name", name},
-                                               {"controller-uid", uid},
-                                               {"job-name", name}}),
-                              own_labels);
-  auto set_labels = [&](MapBuilder& metadata) { metadata.set("labels", labels); };
-  // A Job that took its template's labels shares one Go map with it, and so gains the new ones too.
-  const Value job_labels = job["metadata"]["labels"];
-  if (own_labels.is_map() && job_labels.is_map() &&
-      job_labels.entries().data() == own_labels.entries().data()) {
-    edit(job, "metadata", set_labels);
-  }
-  edit(job, "spec", [&](MapBuilder& spec) {
-    edit(spec, "template", [&](MapBuilder& pods) { edit(pods, "metadata", set_labels); });
-    edit(spec, "selector", [&](MapBuilder& selector) {
-      edit(selector, "matchLabels", [&](MapBuilder& match) {
-        set_default(match, "batch.kubernetes.io/controller-uid", uid);
-      });
-    });
-  });
 }
 
 void create_signing_request(MapBuilder& request, Write& write) {

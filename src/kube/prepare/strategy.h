@@ -56,6 +56,16 @@ void update_pod(MapBuilder& pod, Write& write);
 // pod_plugins.cc
 void admit_pod(MapBuilder& pod, Write& write);
 
+// workloads.cc
+void write_daemon_set(MapBuilder& object, Write& write);
+void write_job(MapBuilder& job, Write& write);
+
+// storage.cc
+void create_claim(MapBuilder& claim, Write& write);
+void update_claim(MapBuilder& claim, Write& write);
+void create_volume(MapBuilder& volume, Write& write);
+void create_volume_attributes_class(MapBuilder& object, Write& write);
+
 // service.cc
 void create_service(MapBuilder& service, Write& write);
 void update_service(MapBuilder& service, Write& write);

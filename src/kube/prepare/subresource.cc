@@ -7,13 +7,10 @@ namespace usher::kube {
 namespace {
 
 // The kinds whose status cannot bring new labels and the like with it; most kinds' can.
-constexpr std::string_view kKindsWithGuardedMetadata[] = {"APIService",
-                                                          "FlowSchema",
-                                                          "PriorityLevelConfiguration",
-                                                          "ResourceClaim",
-                                                          "ServiceCIDR",
-                                                          "ValidatingAdmissionPolicy",
-                                                          "VolumeAttachment"};
+constexpr std::string_view kKindsWithGuardedMetadata[] = {
+    "APIService",      "FlowSchema",  "PriorityLevelConfiguration",
+    "ResourceClaim",   "ServiceCIDR", "ValidatingAdmissionPolicy",
+    "VolumeAttachment"};
 
 void keep_metadata(MapBuilder& object, const Write& write, std::initializer_list<Key> fields) {
   edit(object, "metadata",
@@ -21,7 +18,8 @@ void keep_metadata(MapBuilder& object, const Write& write, std::initializer_list
 }
 
 void guard_metadata(MapBuilder& object, const Write& write) {
-  keep_metadata(object, write, {"labels", "annotations", "finalizers", "ownerReferences", "selfLink"});
+  keep_metadata(object, write,
+                {"labels", "annotations", "finalizers", "ownerReferences", "selfLink"});
 }
 
 void stamp_conditions(MapBuilder& status, const Write& write) {

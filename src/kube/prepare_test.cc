@@ -1,0 +1,185 @@
+// What recorded cases cannot show: hints, placeholders, exports, and odd input.
+
+#include "kube/prepare.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "document/builder.h"
+#include "document/json_writer.h"
+#include "document/parse.h"
+#include "kube/catalog.h"
+#include "kube/convert.h"
+#include "kube/workload.h"
+
+namespace usher::kube {
+namespace {
+
+class PrepareTest : public testing::Test {
+ protected:
+  Value yaml(const std::string& fields) { return *parse_yaml(arena_, "{" + fields + "}"); }
+  const Kind& kind_of(Value manifest) { return *Catalog().resolve(arena_, manifest).kind; }
+
+  Prepared create(const std::string& fields) {
+    const Value manifest = yaml(fields);
+    return prepare_create(arena_, kind_of(manifest), manifest, context_);
+  }
+  Value stored(const std::string& fields) {
+    const Value manifest = yaml(fields);
+    return prepare_stored(arena_, kind_of(manifest), manifest, context_).object;
+  }
+  Prepared update(const std::string& old_fields, const std::string& fields,
+                  std::string_view subresource = "") {
+    const Value manifest = yaml(fields);
+    return prepare_update(arena_, kind_of(manifest), manifest, stored(old_fields), subresource,
+                          context_);
+  }
+
+  static std::string pod(const std::string& container, const std::string& metadata = "name: a") {
+    return "apiVersion: v1, kind: Pod, metadata: {" + metadata +
+           "}, spec: {containers: [{name: c, " + container + "}]}";
+  }
+
+  Arena arena_;
+  PrepareContext context_ = {.default_namespace = "shop", .now = 1'700'000'000};
+};
+
+TEST_F(PrepareTest, ARefusalPointsAtItsFieldWithAHint) {
+  const Refusal misspelt = create(pod("imag: i")).refusal.value();
+  EXPECT_EQ(misspelt.path, (Path{"spec", "containers", size_t{0}, "imag"}));
+  EXPECT_EQ(misspelt.hint, R"(did you mean "image"?)");
+  EXPECT_EQ(create(pod("privileged: true")).refusal.value().hint,
+            R"(did you mean to put it under "securityContext"?)");
+  const Refusal mistyped = create(pod("args: [a, 1]")).refusal.value();
+  EXPECT_EQ(path_to_string(mistyped.path), "spec.containers[0].args[1]");
+  EXPECT_EQ(mistyped.hint, "put the value in quotes");
+}
+
+TEST_F(PrepareTest, PlaceholdersAreWellFormedAndSteady) {
+  const Value object = create(pod("image: i", "generateName: web-")).object;
+  const Value metadata = object["metadata"];
+  EXPECT_THAT(
+      std::string(metadata["uid"].text()),
+      testing::MatchesRegex("[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}"));
+  EXPECT_THAT(std::string(metadata["name"].text()), testing::MatchesRegex("web-[b-z2-9]{5}"));
+  EXPECT_EQ(metadata["creationTimestamp"].text(), "2023-11-14T22:13:20Z");
+  EXPECT_EQ(metadata["namespace"].text(), "shop");
+  EXPECT_TRUE(same_value(object, create(pod("image: i", "generateName: web-")).object));
+  EXPECT_NE(metadata["uid"].text(), create(pod("image: i")).object["metadata"]["uid"].text());
+}
+
+TEST_F(PrepareTest, AnExportKeepsWhatItHas) {
+  const Value object =
+      stored(pod("image: i, fieldOfTheFuture: 1", "name: a, uid: u, resourceVersion: '7'") +
+             ", status: {phase: Running}");
+  EXPECT_EQ(object["metadata"]["uid"].text(), "u");
+  EXPECT_EQ(object["metadata"]["resourceVersion"].text(), "7");
+  EXPECT_EQ(object["status"]["phase"].text(), "Running");
+  EXPECT_EQ(object["spec"].find("tolerations"), nullptr);
+  EXPECT_EQ(object["spec"]["containers"].items()[0].find("fieldOfTheFuture"), nullptr);
+}
+
+TEST_F(PrepareTest, AStoredPodNeedsNoPriorityClass) {
+  const Value object =
+      stored("apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {priorityClassName: high}");
+  EXPECT_EQ(object["spec"]["priorityClassName"].text(), "high");
+}
+
+TEST_F(PrepareTest, ApplyingTheSameManifestChangesNothing) {
+  for (const std::string& fields :
+       {pod("image: i"),
+        std::string("apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {template: {}}"),
+        std::string("apiVersion: v1, kind: Service, metadata: {name: a}, "
+                    "spec: {type: NodePort, ports: [{port: 1}]}")}) {
+    const Prepared prepared = update(fields, fields);
+    const JsonStyle sorted = {.sort_keys = true};
+    EXPECT_EQ(to_json(prepared.object["spec"], sorted),
+              to_json(prepared.old_object["spec"], sorted));
+  }
+}
+
+TEST_F(PrepareTest, AKindWithoutACrdIsTakenAsWritten) {
+  const std::string widget = "apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, ";
+  const Value object = create(widget + "spec: {a: null, b: []}, status: {c: 1}").object;
+  EXPECT_EQ(to_json(object["spec"]), R"({"a":null,"b":[]})");
+  EXPECT_EQ(to_json(object["status"]), R"({"c":1})");
+  const Prepared scale = update(widget + "spec: {}", widget + "spec: {replicas: 2}", "scale");
+  EXPECT_EQ(to_json(scale.object["spec"]), R"({"replicas":2})");
+}
+
+TEST_F(PrepareTest, ASubresourceThatTakesNoUpdateIsRefused) {
+  const Refusal refusal = update(pod("image: i"), pod("image: i"), "log").refusal.value();
+  EXPECT_EQ(refusal.code, 405);
+  EXPECT_THAT(refusal.hint, testing::EndsWith("it has ephemeralcontainers, resize, status"));
+}
+
+TEST_F(PrepareTest, APlainNamespaceIsAStoredOne) {
+  const Value defined = stored("apiVersion: v1, kind: Namespace, metadata: {name: a}");
+  const Value metadata = MapBuilder(arena_, defined["metadata"]).erase("managedFields").build();
+  EXPECT_TRUE(same_value(plain_namespace(arena_, "a", context_.now),
+                         with_field(arena_, defined, "metadata", metadata)));
+}
+
+// Objects that decode, however little sense they make.
+class RandomObjects {
+ public:
+  explicit RandomObjects(Arena& arena) : arena_(arena) {}
+
+  Value manifest(const Kind& kind) {
+    MapBuilder object(arena_, value(*kind.schema, 0));
+    object.set("apiVersion", Value::string(kind.api_version)).set("kind", Value::string(kind.kind));
+    return object.set("metadata", make_map(arena_, {{"name", Value::string("a")}})).build();
+  }
+
+ private:
+  Value value(const Schema& schema, int depth) {
+    if (depth > 0 && (depth > 7 || random_() % 8 == 0)) return {};
+    if (schema.type == SchemaType::kObject) {
+      MapBuilder fields(arena_);
+      for (const Property& each : schema.properties) {
+        if (depth == 0 || random_() % 3 == 0) fields.add(each.name, value(*each.schema, depth + 1));
+      }
+      return fields.build();
+    }
+    if (schema.type == SchemaType::kArray)
+      return make_list(arena_, {value(*schema.items, depth + 1)});
+    if (schema.type == SchemaType::kMap)
+      return make_map(arena_, {{"cpu", value(*schema.items, depth + 1)}});
+    if (schema.type == SchemaType::kBoolean) return Value::boolean(random_() % 2 == 0);
+    if (schema.type != SchemaType::kString)
+      return Value::integer(static_cast<int>(random_() % 3) - 1);
+    constexpr std::string_view kWords[] = {"", "None", "LoadBalancer", "Always", "Indexed", "cpu"};
+    return schema.format == SchemaFormat::kNone
+               ? Value::string(kWords[random_() % std::size(kWords)])
+               : Value();
+  }
+
+  Arena& arena_;
+  std::mt19937 random_{1};
+};
+
+TEST_F(PrepareTest, WhatItMakesOfAnyObjectDecodesAgain) {
+  RandomObjects objects(arena_);
+  auto expect_decodes = [&](const Kind& kind, Value object) {
+    const std::optional<Refusal> refusal = prepare_create(arena_, kind, object, context_).refusal;
+    EXPECT_TRUE(!refusal || refusal->code == 403) << refusal->message;
+  };
+  for (int round = 0; round < 10; ++round) {
+    for (const Kind& kind : built_in_kinds()) {
+      const Value old = prepare_stored(arena_, kind, objects.manifest(kind), context_).object;
+      ASSERT_TRUE(old.is_map()) << kind.kind;
+      for (const Kind* other : kind.equivalents)
+        expect_decodes(*other, convert(arena_, old, kind, *other));
+      if (auto made = workload_pod(arena_, kind, old)) expect_decodes(pod_kind(), made->manifest);
+      for (std::string_view subresource : {"", "status", "resize", "approval"}) {
+        const Prepared updated =
+            prepare_update(arena_, kind, objects.manifest(kind), old, subresource, context_);
+        if (!updated.refusal) expect_decodes(kind, updated.object);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace usher::kube
