@@ -40,15 +40,33 @@ class Pipe {
   bool is_open_;
 };
 
-Result<pid_t> spawn(std::vector<std::string> arguments, int input, int output) {
-  std::vector<char*> argv(arguments.size() + 1);
-  std::ranges::transform(arguments, argv.begin(), [](std::string& text) { return text.data(); });
+std::vector<char*> null_terminated(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& settings) {
+  std::vector<std::string> all;
+  for (char** entry = environ; entry && *entry; ++entry) all.emplace_back(*entry);
+  for (const std::string& setting : settings) {
+    const std::string name = setting.substr(0, setting.find('=')) + '=';
+    std::erase_if(all, [&name](const std::string& entry) { return entry.starts_with(name); });
+    all.push_back(setting);
+  }
+  return all;
+}
+
+Result<pid_t> spawn(const Program& program, int input, int output) {
+  std::vector<std::string> arguments = program.arguments;
+  std::vector<std::string> environment = environment_with(program.environment);
+  const std::vector<char*> argv = null_terminated(arguments);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+  if (!program.shares_input) posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), null_terminated(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return child;
   return failure("cannot run {}: {}", arguments[0], std::generic_category().message(error));
@@ -75,12 +93,12 @@ Result<ProgramOutcome> run_program(const Program& program) {
     return failure("cannot pass {} its input", name);
   }
   input.close_writer();
-  const Result<pid_t> child = spawn(program.arguments, input.reader(), output.writer());
+  const Result<pid_t> child = spawn(program, input.reader(), output.writer());
   if (!child) return child.error();
   output.close_writer();
 
   ProgramOutcome outcome;
-  while (std::chrono::steady_clock::now() < program.deadline &&
+  while (std::chrono::steady_clock::now() < program.deadline && !program.stop.stop_requested() &&
          outcome.output.size() <= kMostProgramOutput) {
     if (read_some(output.reader(), outcome.output)) continue;
     int status = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ struct Program {
   std::vector<std::string> arguments;  // The first is looked for on PATH. No shell is involved.
   std::string input;                   // At most 4 KiB.
   std::chrono::steady_clock::time_point deadline;
+  std::stop_token stop = {};
+  std::vector<std::string> environment = {};  // "NAME=value", over usher's own.
+  bool shares_input = false;                  // It reads usher's standard input, not `input`.
 };
 
 struct ProgramOutcome {
@@ -20,7 +24,7 @@ struct ProgramOutcome {
 };
 
 // Runs a program that shares usher's environment and standard error. It is killed, which is an
-// error, at the deadline or once it has written 1 MiB.
+// error, at the deadline, on a stop, or once it has written 1 MiB.
 Result<ProgramOutcome> run_program(const Program& program);
 
 }  // namespace usher

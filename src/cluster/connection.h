@@ -1,8 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "net/http_client.h"
@@ -13,7 +14,7 @@ namespace usher::cluster {
 struct ExecPlugin {
   std::string api_version;
   std::vector<std::string> arguments;
-  std::vector<std::pair<std::string, std::string>> environment = {};
+  std::vector<std::string> environment = {};  // "NAME=value"
   std::string install_hint = {};
   std::string interactive_mode = {};
   std::string cluster_info = {};  // JSON for `spec.cluster`, if the plugin asks for it.
@@ -33,5 +34,16 @@ struct Connection {
   std::optional<ExecPlugin> exec = {};
   std::vector<net::Header> impersonation = {};
 };
+
+// Where Kubernetes mounts a Pod's service account.
+inline constexpr const char* kServiceAccountFolder = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+// `host` and `port` are $KUBERNETES_SERVICE_HOST and $KUBERNETES_SERVICE_PORT.
+Result<Connection> in_cluster_connection(std::string_view host, std::string_view port,
+                                         const std::string& account_folder);
+
+// Merges the files as kubectl does: the first to name a cluster, a user or a context defines it.
+// An empty `context` is the current one.
+Result<Connection> read_kubeconfig(std::span<const std::string> files, std::string_view context);
 
 }  // namespace usher::cluster

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cluster/connection.h"
+#include "cluster/credentials.h"
 #include "policy/cluster.h"
 #include "usher/state.h"
 
@@ -84,6 +84,7 @@ class LiveCluster {
 };
 
 // Does not touch the network until follow().
-std::unique_ptr<LiveCluster> make_live_cluster(Connection connection, LiveOptions options = {});
+std::unique_ptr<LiveCluster> make_live_cluster(Connection connection, LiveOptions options = {},
+ MakeHttpClient make_http = net::make_http_client);
 
 }  // namespace usher::cluster

@@ -22,11 +22,18 @@ struct Curl {
   decltype(curl_##name)* name = library.find<decltype(curl_##name)>("curl_" #name)
   USHER_CURL(easy_cleanup);
   USHER_CURL(easy_init);
-  USHER_CURL(easy_perform);
   USHER_CURL(easy_reset);
   USHER_CURL(easy_setopt);
   USHER_CURL(easy_strerror);
   USHER_CURL(global_init);
+  USHER_CURL(multi_add_handle);
+  USHER_CURL(multi_cleanup);
+  USHER_CURL(multi_info_read);
+  USHER_CURL(multi_init);
+  USHER_CURL(multi_perform);
+  USHER_CURL(multi_poll);
+  USHER_CURL(multi_remove_handle);
+  USHER_CURL(multi_wakeup);
   USHER_CURL(slist_append);
   USHER_CURL(slist_free_all);
 #undef USHER_CURL
@@ -39,20 +46,32 @@ const Curl& curl() {
   return functions;
 }
 
-using CurlHandle = std::unique_ptr<CURL, void (*)(CURL*)>;
+// The multi handle holds the open connections, and can be woken from another thread.
+struct CurlHandle {
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi{curl().multi_init(), curl().multi_cleanup};
+  std::unique_ptr<CURL, void (*)(CURL*)> easy{curl().easy_init(), curl().easy_cleanup};
+};
 
 // One request on one handle.
 class Transfer {
  public:
-  Transfer(CURL* handle, const HttpRequest& request) : handle_(handle), request_(request) {}
+  Transfer(const CurlHandle& handle, const HttpRequest& request)
+      : handle_(handle.easy.get()), multi_(handle.multi.get()), request_(request) {}
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer() {
+    curl().multi_remove_handle(multi_, handle_);
     curl().easy_reset(handle_);
     curl().slist_free_all(header_lines_);
+    curl().slist_free_all(real_host_);
   }
 
   Result<HttpReply> run(const HttpOptions& options) {
+    if (!options.tls_server_name.empty() && request_.url.is_https) {
+      if (const Result<> named = set_server_name(options.tls_server_name); !named) return named.error();
+    } else {
+      set(CURLOPT_URL, request_.url.to_string().c_str());
+    }
     set_request();
     set_connection(options);
     set_callbacks();
@@ -64,7 +83,7 @@ class Transfer {
     }
     if (!options_taken_) return failure("this libcurl lacks an option that usher needs");
 
-    const CURLcode code = curl().easy_perform(handle_);
+    const CURLcode code = perform();
     if (code == CURLE_OK || ended_early_) return std::move(reply_);
     if (code == CURLE_OPERATION_TIMEDOUT) return failure("timed out");
     if (code == CURLE_ABORTED_BY_CALLBACK) return failure("cancelled");
@@ -82,8 +101,34 @@ class Transfer {
     if (!pem.empty()) set(option, &blob);
   }
 
+  CURLcode perform() {
+    const std::stop_callback wake(request_.stop, [this] { curl().multi_wakeup(multi_); });
+    int running = 0;
+    CURLMcode status = curl().multi_add_handle(multi_, handle_);
+    while (status == CURLM_OK && !request_.stop.stop_requested()) {
+      status = curl().multi_perform(multi_, &running);
+      if (const CURLMsg* done = curl().multi_info_read(multi_, &running)) return done->data.result;
+      if (status == CURLM_OK) status = curl().multi_poll(multi_, nullptr, 0, 1000, nullptr);
+    }
+    return status == CURLM_OK ? CURLE_ABORTED_BY_CALLBACK : CURLE_FAILED_INIT;
+  }
+
+  // libcurl takes the name from the URL, so that is changed and the connection is redirected.
+  Result<> set_server_name(const std::string& name) {
+    const Url& url = request_.url;
+    const bool is_ipv6 = name.find(':') != name.npos;
+    const std::optional<Url> named = parse_url(
+        fmt::format("https://{}:{}{}", is_ipv6 ? "[" + name + "]" : name, url.port, url.target));
+    if (!named) return failure("the TLS server name \"{}\" is not a host name", printable(name));
+    set(CURLOPT_URL, named->to_string().c_str());
+    real_host_ = curl().slist_append(nullptr, fmt::format("::{}:", url.host).c_str());
+    set(CURLOPT_CONNECT_TO, real_host_);
+    header_lines_ =
+        curl().slist_append(header_lines_, fmt::format("Host: {}:{}", url.host, url.port).c_str());
+    return {};
+  }
+
   void set_request() {
-    set(CURLOPT_URL, request_.url.to_string().c_str());
     set(CURLOPT_USERAGENT, "usher");
     if (request_.method == "HEAD") {
       set(CURLOPT_NOBODY, 1L);
@@ -104,6 +149,7 @@ class Transfer {
     set(CURLOPT_TCP_KEEPALIVE, 1L);
     set(CURLOPT_CONNECTTIMEOUT_MS, kConnectMilliseconds);
     set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    if (options.accepts_compression) set(CURLOPT_ACCEPT_ENCODING, "gzip");
     if (!options.proxy.empty()) {
       set(CURLOPT_PROXY, options.proxy.c_str());
       set(CURLOPT_NOPROXY, "");
@@ -128,19 +174,12 @@ class Transfer {
     return (static_cast<Transfer*>(self)->*kTake)({data, size * count}) ? size * count : 0;
   }
 
-  static int is_cancelled(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-    return static_cast<Transfer*>(self)->request_.stop.stop_requested() ? 1 : 0;
-  }
-
   void set_callbacks() {
     set(CURLOPT_ERRORBUFFER, error_);
     set(CURLOPT_HEADERFUNCTION, &receive<&Transfer::take_header>);
     set(CURLOPT_HEADERDATA, this);
     set(CURLOPT_WRITEFUNCTION, &receive<&Transfer::take_body>);
     set(CURLOPT_WRITEDATA, this);
-    set(CURLOPT_XFERINFOFUNCTION, &is_cancelled);
-    set(CURLOPT_XFERINFODATA, this);
-    set(CURLOPT_NOPROGRESS, 0L);
   }
 
   bool take_header(std::string_view line) {
@@ -154,6 +193,8 @@ class Transfer {
     } else if (const size_t colon = line.find(':'); colon != line.npos) {
       reply_.headers.push_back(
           {to_lower(line.substr(0, colon)), std::string(trim_space(line.substr(colon + 1)))});
+    } else if (trim_space(line).empty() && !take_body("")) {
+      return false;
     }
     return header_bytes_ <= kMostHeaderBytes;
   }
@@ -171,8 +212,10 @@ class Transfer {
   }
 
   CURL* handle_;
+  CURLM* multi_;
   const HttpRequest& request_;
   curl_slist* header_lines_ = nullptr;
+  curl_slist* real_host_ = nullptr;
   bool options_taken_ = true;
   char error_[CURL_ERROR_SIZE] = "";
   HttpReply reply_;
@@ -198,9 +241,10 @@ class CurlClient : public HttpClient {
       return failure("usher needs libcurl (Debian's libcurl4) to reach the network: {}",
                      loaded.error().message);
     }
+    if (!curl().is_ready) return failure("libcurl could not start");
     CurlHandle handle = take_handle();
-    if (!handle) return failure("libcurl could not start");
-    Result<HttpReply> reply = Transfer(handle.get(), request).run(options_);
+    if (!handle.easy || !handle.multi) return failure("libcurl could not start");
+    Result<HttpReply> reply = Transfer(handle, request).run(options_);
     const std::lock_guard lock(mutex_);
     if (idle_.size() < kMostIdleHandles) idle_.push_back(std::move(handle));
     return reply;
@@ -209,7 +253,7 @@ class CurlClient : public HttpClient {
  private:
   CurlHandle take_handle() const {
     const std::lock_guard lock(mutex_);
-    if (idle_.empty()) return {curl().is_ready ? curl().easy_init() : nullptr, curl().easy_cleanup};
+    if (idle_.empty()) return {};
     CurlHandle handle = std::move(idle_.back());
     idle_.pop_back();
     return handle;
@@ -217,7 +261,7 @@ class CurlClient : public HttpClient {
 
   HttpOptions options_;
   mutable std::mutex mutex_;
-  mutable std::vector<CurlHandle> idle_;  // Each holds its open connections.
+  mutable std::vector<CurlHandle> idle_;
 };
 
 }  // namespace

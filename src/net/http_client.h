@@ -27,10 +27,11 @@ struct HttpRequest {
   std::vector<Header> headers;
   std::string body;
   Clock::time_point deadline = Clock::time_point::max();
-  std::stop_token stop;  // Heeded within a second.
+  std::stop_token stop;
   size_t max_reply_bytes = size_t{4} << 20;
   // If set, it is given a 2xx reply's body piece by piece, with no limit, in place of
   // HttpReply::body. By returning false it ends the reply, which is no failure. It must not throw.
+  // The first piece is empty, and comes as soon as the headers have.
   std::function<bool(std::string_view)> on_data;
 };
 
@@ -61,6 +62,10 @@ struct HttpOptions {
   std::string key_pem;
   bool skip_verification = false;
   std::string proxy;  // By default https_proxy and its kin decide, but never for loopback.
+  std::string tls_server_name;  // To send and to verify, in place of the URL's host.
+  bool accepts_compression = false;
+
+  bool operator==(const HttpOptions&) const = default;
 };
 
 // Keeps connections open between requests. libcurl is loaded by the first of them.
