@@ -12,7 +12,10 @@ void take_image_document(const Document& document, Take take) {
   const Manifest& manifest = *document.manifest();
   std::vector<Diagnostic> duplicates;
   for (const Diagnostic& warning : manifest.warnings()) {
-    if (warning.message.starts_with("duplicate key")) duplicates.push_back(warning);
+    if (!warning.message.starts_with("duplicate key")) continue;
+    // The rest tells what kubectl would do, which never reads these files.
+    const std::string cause = warning.message.substr(0, warning.message.rfind(": kubectl"));
+    duplicates.push_back({cause, warning.file, warning.line});
   }
   take(image::Document{manifest.value(), manifest.file(), manifest.line(), duplicates});
 }

@@ -26,7 +26,7 @@ registry::TokenSource grafeas_token(const std::string& file) {
 // A pipe, as from <(gcloud auth print-access-token), can be read only once.
 Result<registry::TokenSource> checked_grafeas_token(const std::string& file) {
   const registry::TokenSource source = grafeas_token(file);
-  const Result<std::string> first = source();
+  Result<std::string> first = source();
   if (!first) return first.error();
   if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) return source;
   return registry::TokenSource([first] { return first; });
