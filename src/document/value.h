@@ -32,6 +32,14 @@ enum class ValueKind : uint8_t {
 struct Entry;
 class Key;
 
+// As memcmp() == 0, but with no call for the short texts that most keys and names are.
+[[gnu::always_inline]] inline bool same_bytes(const char* a, const char* b, size_t size) {
+  if (size > 16) return std::memcmp(a, b, size) == 0;
+  if (size >= 8) return std::memcmp(a, b, 8) == 0 && std::memcmp(a + size - 8, b + size - 8, 8) == 0;
+  if (size >= 4) return std::memcmp(a, b, 4) == 0 && std::memcmp(a + size - 4, b + size - 4, 4) == 0;
+  return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
+}
+
 // The one value of YAML, JSON and CEL: immutable, 16 bytes, passed in registers. It owns nothing;
 // its text and children live in an arena or are constants.
 //
@@ -179,9 +187,9 @@ class Key {
   std::string_view text() const { return value_.as_string(); }
 
   // Whether `key`, taken from a map's entry, is this one.
-  bool matches(const Value& key) const {
+  [[gnu::always_inline]] bool matches(const Value& key) const {
     return key.header_ == value_.header_ &&
-           (key.payload_.pointer == value_.payload_.pointer || key.as_string() == text());
+           same_bytes(key.pointer<char>(), value_.pointer<char>(), value_.size());
   }
 
  private:
@@ -202,7 +210,7 @@ inline Value Value::map_of_distinct_keys(Arena& arena, std::span<const Entry> en
   return {header(ValueKind::kMap, entries.size()), {.pointer = entries.data()}};
 }
 
-inline const Entry* Value::find_entry(Key key) const {
+[[gnu::always_inline]] inline const Entry* Value::find_entry(Key key) const {
   if (!is_map()) return nullptr;
   if (size() > kLargestLinearMap) return find_indexed(key.value());
   for (const Entry *entry = pointer<Entry>(), *end = entry + size(); entry != end; ++entry) {

@@ -108,6 +108,7 @@ bool Unifier::unify(const Type& a, const Type& b) {
 }
 
 bool Unifier::agree(const Type& a, const Type& b) {
+  if (&a == &b && a.kind < TypeKind::kList) return true;
   const Descent descent(*this);
   if (is_type_variable(b)) {
     const bool was_bound = bound_to(b) != nullptr;
@@ -160,6 +161,7 @@ const Type& Unifier::more_general(const Type& a, const Type& b) {
 }
 
 const Type& Unifier::substitute(const Type& type, bool free_as_dyn) {
+  if (!type.parameters[0] && type.kind != TypeKind::kParameter) return type;
   const Descent descent(*this);
   if (const Type* bound = bound_to(type)) return substitute(*bound, free_as_dyn);
   if (type.kind == TypeKind::kParameter && free_as_dyn) return kDyn;

@@ -16,7 +16,10 @@ struct TooComplex {};
 // that meets a more general type than its own is widened to it.
 class Unifier {
  public:
-  explicit Unifier(Arena& arena) : arena_(arena) {}
+  explicit Unifier(Arena& arena) : arena_(arena) {
+    bindings_.reserve(64);
+    trail_.reserve(8);
+  }
 
   const Type& make(const Type& type) { return *arena_.make<Type>(type); }
 

@@ -55,7 +55,9 @@ struct Operand {
 
   static Operand of(Value constant) { return {nullptr, constant, true}; }
 
-  Value operator()(Frame& frame) const { return node ? node->evaluate(frame) : constant; }
+  [[gnu::always_inline]] Value operator()(Frame& frame) const {
+    return node ? node->evaluate(frame) : constant;
+  }
 };
 
 template <typename T, typename... Args>

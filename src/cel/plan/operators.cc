@@ -77,7 +77,9 @@ class EqualityNode final : public Node {
     if (a.is_string() && b.is_string()) {
       const uint32_t shorter = std::min(a.size(), b.size());
       frame.charge(shorter <= 10 ? std::min(shorter, 1U) : comparison_cost(a, b));
-      return Value::boolean((a.as_string() == b.as_string()) != negated_);
+      const bool same =
+          a.size() == b.size() && same_bytes(a.pointer<char>(), b.pointer<char>(), a.size());
+      return Value::boolean(same != negated_);
     }
     if (a.kind() == b.kind() && a.kind() <= ValueKind::kInt) {
       frame.charge(1);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cel/arithmetic.h"
 #include "cel/cancel.h"
 #include "cel/compare.h"
 #include "cel/quirks.h"
@@ -63,6 +64,13 @@ Value invalid_index(Value key, int variable, Frame& frame) {
   if (is_from_json && key.is_list()) type = "[]interface {}";
   if (is_from_json && key.is_map()) type = "map[string]interface {}";
   return error(frame.arena, "invalid qualifier type: {}", type);
+}
+
+// Policies often let `||` absorb this error, so it is made without formatting.
+Value nothing_found(Value key, bool in_list, Arena& arena) {
+  const Value name = key.is_string() ? key : Value::string(arena, to_go_text(key));
+  return error(
+      add(Value::string(in_list ? "index out of bounds: " : "no such key: "), name, arena).text());
 }
 
 struct Cursor {
@@ -155,10 +163,7 @@ class GeneralPath : public Node {
     }
     if (step.expr->kind == ExprKind::kHas) return {Value::boolean(present)};
     if (present) return {*found.value};
-    if (step.missing.is_error() && !found.in_list) return {step.missing, Cursor::State::kDone};
-    return {error(frame.arena, "{}: {}", found.in_list ? "index out of bounds" : "no such key",
-                  to_go_text(key)),
-            Cursor::State::kDone};
+    return {nothing_found(key, found.in_list, frame.arena), Cursor::State::kDone};
   }
 
   PathRoot root_;
@@ -240,7 +245,6 @@ bool is_valid_index(Value key) {
 
 Operand make_path(Arena& arena, const PathRoot& root, std::span<const PathSegment> steps,
                   PathUse use, bool traced) {
-  steps = arena.copy_array(steps);
   if (traced) return make_node<TracedPath>(arena, root, steps, use);
   if (!root.is_slot || !std::ranges::all_of(steps, is_plain_name)) {
     return make_node<GeneralPath>(arena, root, steps, use);

@@ -20,13 +20,14 @@ struct PathRoot {
 struct PathSegment {
   const Expr* expr;
   Operand key;
-  Value missing;          // The error for a constant key that a map lacks.
+
   int key_variable = -1;  // The slot of the variable that the key is read from.
 };
 
 // Where a path is only a branch of `?:` or an index, its root is free of cost.
 enum class PathUse : bool { kResolved, kEvaluated };
 
+// Borrows the steps.
 Operand make_path(Arena& arena, const PathRoot& root, std::span<const PathSegment> steps,
                   PathUse use, bool traced);
 

@@ -116,10 +116,11 @@ class Planner {
   }
 
   Operand plan_path(const Expr& expr, PathUse use) {
-    std::vector<PathSegment> steps;
+    size_t count = 0;
+    for (const Expr* step = &expr; is_path_step(*step); step = step->children[0]) ++count;
+    const std::span steps(arena_.allocate_array<PathSegment>(count), count);
     const Expr* base = &expr;
-    for (; is_path_step(*base); base = &(*base)[0]) steps.push_back({base});
-    std::ranges::reverse(steps);
+    for (; count > 0; base = base->children[0]) steps[--count] = {base};
     const PathRoot root = is_slot_name(*base) ? slot_root(*base, base->binding, base->slot)
                                               : PathRoot{.expr = base, .computed = plan(*base)};
     for (PathSegment& step : steps) plan_key(step);
@@ -143,7 +144,6 @@ class Planner {
     if (!is_valid_index(key)) {
       throw PlanFailure{fmt::format("invalid qualifier type: {}", go_type_of(key))};
     }
-    if (key.is_string()) step.missing = error(arena_, "no such key: {}", key.as_string());
   }
 
   Outcome run_now(Operand operand) {

@@ -109,7 +109,9 @@ Lexeme scan_lexeme(std::string_view text) {
   const char first = text[0];
   const char second = char_at(text, 1);
   if (is_digit(first) || (first == '.' && is_digit(second))) return scan_number(text);
-  if (const size_t size = text_literal_length(text)) return {TokenKind::kTextLiteral, size};
+  if (to_lower(first) == 'b' || to_lower(first) == 'r' || first == '"' || first == '\'') {
+    if (const size_t size = text_literal_length(text)) return {TokenKind::kTextLiteral, size};
+  }
   if (is_name_char(first)) return scan_word(text);
   switch (first) {
     case '<':

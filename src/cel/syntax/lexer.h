@@ -29,7 +29,11 @@ struct Token {
   std::string_view text;
 
   uint32_t end() const { return offset + static_cast<uint32_t>(text.size()); }
-  bool is(std::string_view symbol) const { return kind == TokenKind::kSymbol && text == symbol; }
+  // No symbol is longer than two characters.
+  [[gnu::always_inline]] bool is(std::string_view symbol) const {
+    return kind == TokenKind::kSymbol && text.size() == symbol.size() &&
+           text.front() == symbol.front() && text.back() == symbol.back();
+  }
 };
 
 // The first token at or after `offset`, past white space and comments.

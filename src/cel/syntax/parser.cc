@@ -53,7 +53,10 @@ class RuleDepth {
 
 class Parser {
  public:
-  Parser(Ast& ast, IssueList& issues) : ast_(ast), issues_(issues), tokens_(ast.source, issues) {}
+  Parser(Ast& ast, IssueList& issues) : ast_(ast), issues_(issues), tokens_(ast.source, issues) {
+    pending_.reserve(16);
+    heights_.reserve(ast.source.size() / 4);
+  }
 
   void run() {
     ast_.root = expression();
@@ -152,8 +155,9 @@ class Parser {
     const Start from = start();
     Expr* left = is_relation_rule ? binary(kSumPrecedence, false) : unary();
     while (tokens_.at(TokenKind::kSymbol)) {
-      const BinaryOperator* found =
-          std::ranges::find(kBinaryOperators, tokens_.current().text, &BinaryOperator::symbol);
+      const BinaryOperator* found = std::ranges::find_if(
+          kBinaryOperators,
+          [this](const BinaryOperator& known) { return tokens_.at(known.symbol); });
       if (found == std::end(kBinaryOperators) || found->precedence < lowest_precedence) break;
       const uint32_t position = tokens_.take().offset;
       pending_.push_back(left);

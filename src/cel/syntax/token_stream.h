@@ -16,7 +16,7 @@ class TokenStream {
 
   const Token& current() const { return current_; }
   Token after(const Token& token) const { return scan_token(source_, token.end()); }
-  bool at(std::string_view symbol) const { return current_.is(symbol); }
+  [[gnu::always_inline]] bool at(std::string_view symbol) const { return current_.is(symbol); }
   bool at(TokenKind kind) const { return current_.kind == kind; }
 
   // Where the last token taken ends.

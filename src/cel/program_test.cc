@@ -1,0 +1,144 @@
+#include "cel/program.h"
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "cel/testing.h"
+#include "cel/trace.h"
+
+namespace usher::cel {
+namespace {
+
+constexpr std::string_view kSampleJson =
+    R"({"n": 2, "s": "twelve chars", "l": [1, 2, 3], "m": {"a": {"b": 1}}})";
+
+struct CostedCase {
+  std::string_view source;
+  std::string_view text;
+  uint64_t cost;
+};
+
+constexpr CostedCase kCostedCases[] = {
+    {"[1, 2]", "[1, 2]", 0},
+    {"x.m.a.b", "1", 4},
+    {"has(x.m.z)", "false", 2},
+    {"x.m.z.b", "error: no such key: z", 3},
+    {"x.?z.b.orValue(0)", "0", 1},
+    {"x.n > 1 ? x.m.a : x.z", R"({"b": 1})", 5},
+    {"x.l[x.n]", "3", 4},
+    {"x.s + x.s == ''", "false", 5},
+    {"x.s + '!'", R"("twelve chars!")", 4},
+    {"x.n in [1, 2]", "true", 2},
+    {"x.z || true", "true", 2},
+    {"x.l.all(i, i < 2)", "false", 15},
+    {"x.l.exists(i, i == 3)", "true", 21},
+    {"x.l.exists_one(i, i > 1)", "false", 14},
+    {"x.l.map(i, i > 1, i * 2)", "[4, 6]", 37},
+    {"x.m.transformMap(k, v, v.b)", R"({"a": 1})", 8},
+    {"x.?n.optMap(n, n + 1)", "optional.of(3)", 9},
+    {"x.l.sortBy(i, -int(i))", "[3, 2, 1]", 79},
+    {"x.s.matches('^t')", "true", 4},
+    {"size('abc')", "3", 1},
+};
+
+// Checks that calls nest, and writes them down.
+class RecordingTracer : public Tracer {
+ public:
+  explicit RecordingTracer(const Ast& ast) : ast_(ast) {}
+
+  void enter(const Expr& expr) override { open.push_back(&expr); }
+  void leave(const Expr& expr, Value result) override {
+    EXPECT_EQ(open.back(), &expr);
+    open.pop_back();
+    events.push_back(fmt::format("{} = {}", ast_.text_of(expr), to_text(result)));
+  }
+  void look_up(const Expr& /*expr*/, Value container, Value key, bool found) override {
+    if (!found) events.push_back(fmt::format("{} lacks {}", to_text(container), to_text(key)));
+  }
+  void iterate(const Expr& /*macro*/, Value /*range*/, size_t index) override {
+    events.push_back(fmt::format("item {}", index));
+  }
+
+  std::vector<const Expr*> open;
+  std::vector<std::string> events;
+
+ private:
+  const Ast& ast_;
+};
+
+TEST(Program, GivesTheSameResultAndCostTracedOrNot) {
+  for (const auto& [source, text, cost] : kCostedCases) {
+    for (const Tracing tracing : {Tracing::kOff, Tracing::kOn}) {
+      const Program program = test::must_plan(source, test::full_environment(), tracing);
+      RecordingTracer tracer(program.ast());
+      const test::Answer answer = test::run(program, kSampleJson, &tracer);
+      EXPECT_EQ(answer.text, text) << source;
+      EXPECT_EQ(answer.cost, cost) << source;
+      EXPECT_EQ(tracer.events.empty(), tracing == Tracing::kOff) << source;
+      EXPECT_THAT(tracer.open, testing::IsEmpty()) << source;
+    }
+  }
+}
+
+TEST(Program, TracesElementsLookUpsAndOnlyTheBranchTaken) {
+  const Program program =
+      test::must_plan("x.all(i, has(i.a) ? i.a : false)", test::full_environment(), Tracing::kOn);
+  RecordingTracer tracer(program.ast());
+  test::run(program, R"([{"b": 1}, {}])", &tracer);
+  EXPECT_THAT(tracer.events,
+              testing::ElementsAre(R"(x = [{"b": 1}, {}])", "item 0", R"(i = {"b": 1})",
+                                   R"({"b": 1} lacks "a")", "has(i.a) = false", "false = false",
+                                   "has(i.a) ? i.a : false = false",
+                                   "x.all(i, has(i.a) ? i.a : false) = false"));
+}
+
+TEST(Program, NothingAbsorbsTheCostLimit) {
+  const Program program = test::must_plan("x.a.b.c || true");
+  Arena arena;
+  const Value x = *parse_json(arena, R"({"a": {"b": {"c": true}}})");
+  EXPECT_TRUE(program.evaluate({{&x, 1}, arena, 4}).value.is_true());
+  const Outcome stopped = program.evaluate({{&x, 1}, arena, 2});
+  EXPECT_TRUE(stopped.cancelled);
+  EXPECT_EQ(stopped.cost, 3U);
+  EXPECT_EQ(error_text(stopped.value), "operation cancelled: actual cost limit exceeded");
+}
+
+TEST(Program, NothingAbsorbsTheMemoryLimit) {
+  EXPECT_THAT(test::text_of("[x]" + test::repeated(".map(a, a + a)", 40) + " == [] || true", "[1]"),
+              testing::HasSubstr("memory limit"));
+}
+
+TEST(Program, StopsWalkingAValueThatIsTooDeep) {
+  const std::string wrap =
+      ".map(a, dyn(" + test::repeated("[", 100) + "a" + test::repeated("]", 100) + "))";
+  EXPECT_THAT(test::text_of("[x]" + test::repeated(wrap, 30) + ".all(a, a == a)"),
+              testing::HasSubstr("too deeply nested"));
+}
+
+TEST(Program, ReportsUnboundVariablesOnlyWhenRead) {
+  const Program program =
+      test::must_plan("x || late.a", test::full_environment().declare("late", kDyn, 5));
+  EXPECT_EQ(program.slots_read(), 0b100001U);
+  EXPECT_EQ(test::run(program, "true").text, "true");
+  EXPECT_EQ(test::run(program, "false").text, "error: no such attribute(s): late");
+}
+
+TEST(Program, KeepsManyLocalsApart) {
+  std::string source = "[" + test::repeated("[1].map(a, [2].map(b, a + b)[0])[0], ", 10) + "]";
+  EXPECT_EQ(test::text_of(source + ".all(n, n == 3)"), "true");
+}
+
+TEST(Program, IsSharedByThreads) {
+  const Program program = test::must_plan("x.all(p, 'a7'.matches(p + '|7'))");
+  std::string patterns = "[\"z\"";
+  for (int i = 0; i < 100; ++i) patterns += fmt::format(", \"z{}\"", i);
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int i = 0; i < 4; ++i) {
+    threads.emplace_back([&] { EXPECT_EQ(test::run(program, patterns + "]").text, "true"); });
+  }
+}
+
+}  // namespace
+}  // namespace usher::cel
