@@ -4,7 +4,7 @@ import json
 import re
 from random import Random
 
-from harness import Json, cases
+from harness import Json
 from harness.server_answers import ServerAnswers
 from harness.usher_answers import UsherAnswers
 
@@ -178,6 +178,13 @@ def _at_the_cost_limit(usher: UsherAnswers, expressions: list[str], stored: bool
     return [padded(text, extra + past) for text, extra in pairs for past in (0, 1)]
 
 
+def _agree(ours: Json, theirs: Json | None) -> bool:
+    """After a syntax error the server's parser guesses its way on, and may report more."""
+    if all(": Syntax error" in (answer or {}).get("rejected", "") for answer in (ours, theirs)):
+        return True
+    return ours == theirs
+
+
 def compare(
     server: ServerAnswers, random: Random, count: int, tally: Tally, stored: bool = False
 ) -> None:
@@ -195,7 +202,7 @@ def compare(
 
     doubtful = []
     for case, our, their in zip(batch, ours, server.expressions(batch), strict=True):
-        if cases.comparable(our) == cases.comparable(their):
+        if _agree(our, their):
             tally.agreed += 1
         else:
             doubtful.append((case, our))
@@ -205,5 +212,4 @@ def compare(
         if their is None:
             tally.unanswered += 1
         else:
-            agrees = cases.comparable(our) == cases.comparable(their)
-            tally.count(case | {"answer": their}, our, agrees)
+            tally.count(case | {"answer": their}, our, _agree(our, their))
