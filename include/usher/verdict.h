@@ -56,6 +56,8 @@ struct Verdict {
   bool undecided = false;
   /// Whether any policy was evaluated for this object. If not, `allowed` says little.
   bool evaluated = false;
+  /// Set by an audit: a policy read who asks, so another user might get another verdict.
+  bool depends_on_user = false;
 
   /// The API server's reply, word for word. The first three are of a denial.
   int code = 0;

@@ -143,6 +143,24 @@ Result<Attributes> attributes_of(const State::Contents& state, const Manifest& m
   return attributes;
 }
 
+Attributes attributes_of_stored(const State::Contents& state, const Manifest& manifest,
+                                const kube::Kind& kind, const Request& request, Arena& arena) {
+  const policy::Verb verb = verb_of(request.operation);
+  Attributes attributes = {.request = {.verb = verb,
+                                       .namespace_name = manifest.namespace_name(),
+                                       .name = manifest.name(),
+                                       .user = user_info(request.user, arena),
+                                       .options = request_options(verb, false, arena)},
+                           .origin = {&manifest}};
+  kube::Prepared prepared = {manifest.value(), manifest.value()};
+  if (verb == policy::Verb::kCreate) {
+    prepared = {kube::prepare_again(arena, kind, manifest.value(),
+                                    {.facts = &state.stored->facts, .now = current_time()})};
+  }
+  fill_request(kind, prepared, attributes);
+  return attributes;
+}
+
 std::optional<Attributes> attributes_of_pods(const State::Contents& state,
                                              const Attributes& workload, Arena& arena) {
   const policy::Request& request = workload.request;

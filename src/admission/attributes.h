@@ -25,6 +25,11 @@ struct Attributes {
 Result<Attributes> attributes_of(const State::Contents& state, const Manifest& manifest,
                                  const Request& request, Arena& arena);
 
+// Of the CREATE that would bring back an object that a server holds, or the UPDATE that would leave
+// it as it is.
+Attributes attributes_of_stored(const State::Contents& state, const Manifest& manifest,
+                                const kube::Kind& kind, const Request& request, Arena& arena);
+
 // Of the creation of a workload's first Pod by its controller; none for other requests.
 std::optional<Attributes> attributes_of_pods(const State::Contents& state,
                                              const Attributes& workload, Arena& arena);

@@ -74,11 +74,12 @@ Verdict judge_attributes(const State::Contents& state, const Attributes& attribu
     return verdict;
   }
   const Stored& stored = *state.stored;
-  const policy::DispatchOptions options = {stored.libraries.version,
-                                           hooks.find_causes ? attributes.origin : policy::Origin(),
-                                           request.explain, hooks.observer};
-  policy::dispatch(stored.policies, attributes.request, hooks.cluster ? *hooks.cluster : state,
-                   options, workspace.arena, workspace.scratch, verdict);
+  const policy::DispatchOptions options = {
+      stored.libraries.version, hooks.find_causes ? attributes.origin : policy::Origin(),
+      request.explain, hooks.observer, hooks.stored_as != nullptr};
+  policy::dispatch(hooks.policies ? *hooks.policies : stored.policies, attributes.request,
+                   hooks.cluster ? *hooks.cluster : state, options, workspace.arena,
+                   workspace.scratch, verdict);
   if (stored.image_policy) judge_images(*stored.image_policy, attributes, request, verdict);
   return verdict;
 }
@@ -90,12 +91,16 @@ Result<Verdict> judge(const State::Contents& state, const Manifest& manifest,
   const BorrowedWorkspace borrowed;
   Workspace& workspace = *borrowed;
   try {
-    const Result<Attributes> attributes = attributes_of(state, manifest, request, workspace.arena);
+    const Result<Attributes> attributes =
+        hooks.stored_as
+            ? attributes_of_stored(state, manifest, *hooks.stored_as, request, workspace.arena)
+            : attributes_of(state, manifest, request, workspace.arena);
     if (!attributes) return attributes.error();
     Verdict verdict = judge_attributes(state, *attributes, request, hooks, workspace);
     if (!request.judge_pods || attributes->refusal) return verdict;
     if (const auto pods = attributes_of_pods(state, *attributes, workspace.arena)) {
       Verdict of_pods = judge_attributes(state, *pods, request, hooks, workspace);
+      of_pods.depends_on_user = false;  // Their controller asks.
       std::ranges::copy(of_pods.notices, std::back_inserter(verdict.notices));
       verdict.pods = std::make_shared<const Verdict>(std::move(of_pods));
     }

@@ -11,6 +11,11 @@ struct Hooks {
   policy::Observer* observer = nullptr;
   // Without, violations have no field or line, which saves evaluating each a second time.
   bool find_causes = true;
+  // The manifest is an object that a server holds, of this kind: see attributes_of_stored(). Since
+  // nobody knows who wrote it, Verdict::depends_on_user is filled in.
+  const kube::Kind* stored_as = nullptr;
+  // Some of the state's policies, in place of all.
+  const policy::PolicySet* policies = nullptr;
 };
 
 // State::admit().

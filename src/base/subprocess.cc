@@ -65,8 +65,19 @@ Result<pid_t> spawn(const Program& program, int input, int output) {
   posix_spawn_file_actions_init(&actions);
   if (!program.shares_input) posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  // A server blocks or ignores signals that the program must not.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigaddset(&signals, SIGPIPE);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), null_terminated(environment).data());
+  const int error = posix_spawnp(&child, argv[0], &actions, &attributes, argv.data(),
+                                 null_terminated(environment).data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return child;
   return failure("cannot run {}: {}", arguments[0], std::generic_category().message(error));

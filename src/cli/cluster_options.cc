@@ -1,9 +1,11 @@
 #include "cli/cluster_options.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
 #include "base/text.h"
+#include "kubecel/version.h"
 
 namespace usher::cli {
 namespace {
@@ -49,6 +51,15 @@ Result<cluster::Connection> ClusterOptions::connection() const {
   const Result<std::vector<std::string>> files = default_kubeconfigs();
   if (!files) return files.error();
   return cluster::read_kubeconfig(*files, context);
+}
+
+int nearest_known_minor(int minor, Console& console) {
+  const int known = std::clamp(minor, kubecel::kOldestVersion.minor, kubecel::kNewestVersion.minor);
+  if (known != minor) {
+    console.notice(
+        failure("the cluster runs Kubernetes 1.{}; usher takes it for 1.{}", minor, known));
+  }
+  return known;
 }
 
 }  // namespace usher::cli

@@ -24,4 +24,7 @@ struct ClusterOptions {
   Result<cluster::Connection> connection() const;
 };
 
+// The version that usher knows and that is nearest to a cluster's, with a notice if they differ.
+int nearest_known_minor(int minor, Console& console);
+
 }  // namespace usher::cli

@@ -134,10 +134,12 @@ std::optional<StateInput> read_state(const StateOptions& options, Remarks& remar
   return remarks.errors.empty() ? input : std::nullopt;
 }
 
-std::optional<State> load_state(const StateOptions& options, Remarks& remarks) {
+std::optional<State> load_state(const StateOptions& options, Remarks& remarks,
+                                const std::function<void(StateInput&)>& complete) {
   const std::vector<InputFile> files = list_files(options.paths);
-  const std::optional<StateInput> input = read_state_files(options, files, remarks);
-  if (!input) return std::nullopt;
+  std::optional<StateInput> input = read_state_files(options, files, remarks);
+  if (input && complete) complete(*input);
+  if (!remarks.errors.empty()) return std::nullopt;
   const State::Built built = State::build(*input);
   append_all(remarks.errors, built.errors);
   append_all(remarks.notices, built.notices);

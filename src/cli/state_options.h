@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,7 +40,9 @@ struct Remarks {
 
 // Empty if there are errors.
 std::optional<StateInput> read_state(const StateOptions& options, Remarks& remarks);
-std::optional<State> load_state(const StateOptions& options, Remarks& remarks);
+// `complete` may add to what was read, and to the remarks.
+std::optional<State> load_state(const StateOptions& options, Remarks& remarks,
+                                const std::function<void(StateInput&)>& complete = {});
 
 // An error if more than one of the paths is standard input.
 void check_stdin_used_once(std::initializer_list<std::span<const std::string>> paths,

@@ -194,7 +194,8 @@ Result<std::string> Client::list(const Resource& resource, const Listing& listin
       continue;
     }
     const bool has_expired = reply && reply->status == 410 && listing.may_change_version;
-    const Result<Value> page = has_expired ? parse_reply(arena, reply->body) : value_of(arena, reply);
+    const Result<Value> page =
+        has_expired ? parse_reply(arena, reply->body) : value_of(arena, reply);
     if (!page) return page.error();
     const Value metadata = (*page)["metadata"];
     const std::string_view token = metadata["continue"].text();

@@ -180,7 +180,8 @@ void read_user(const Section& user, const Section& cluster, Connection& connecti
   if (http.certificate_pem.empty()) connection.certificate_file = user.file("client-certificate");
   http.key_pem = user.decoded("client-key-data");
   if (http.key_pem.empty()) connection.key_file = user.file("client-key");
-  const bool has_certificate = !http.certificate_pem.empty() || !connection.certificate_file.empty();
+  const bool has_certificate =
+      !http.certificate_pem.empty() || !connection.certificate_file.empty();
   if (has_certificate && http.key_pem.empty() && connection.key_file.empty()) {
     user.fail("client-key", "or client-key-data must come with a client certificate");
   }

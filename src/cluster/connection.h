@@ -36,7 +36,8 @@ struct Connection {
 };
 
 // Where Kubernetes mounts a Pod's service account.
-inline constexpr const char* kServiceAccountFolder = "/var/run/secrets/kubernetes.io/serviceaccount";
+inline constexpr const char* kServiceAccountFolder =
+    "/var/run/secrets/kubernetes.io/serviceaccount";
 
 // `host` and `port` are $KUBERNETES_SERVICE_HOST and $KUBERNETES_SERVICE_PORT.
 Result<Connection> in_cluster_connection(std::string_view host, std::string_view port,

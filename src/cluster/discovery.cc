@@ -35,10 +35,10 @@ Result<std::vector<Resource>> discover_resources(const Client& client, std::stri
   for (const Value entry : entries) {
     const std::string plural(name_of(entry));
     if (plural.find('/') != plural.npos) continue;
-    Resource& resource = resources.emplace_back(Resource{
-        std::string(api_version), std::string(entry["kind"].text()), plural,
-        entry["namespaced"].is_true(),
-        std::ranges::find(entries, plural + "/status", name_of) != entries.end()});
+    Resource& resource = resources.emplace_back(
+        Resource{std::string(api_version), std::string(entry["kind"].text()), plural,
+                 entry["namespaced"].is_true(),
+                 std::ranges::find(entries, plural + "/status", name_of) != entries.end()});
     for (const Value verb : entry["verbs"].items()) resource.verbs.emplace_back(verb.text());
   }
   std::ranges::sort(resources, {}, &Resource::plural);

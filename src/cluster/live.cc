@@ -74,7 +74,8 @@ struct View final : LiveView {
   explicit View(State followed) : state(std::move(followed)) {}
 
   bool is_synced() const override {
-    return std::ranges::all_of(mirrors, [](const Mirror* one) { return one->objects() != nullptr; });
+    return std::ranges::all_of(mirrors,
+                               [](const Mirror* one) { return one->objects() != nullptr; });
   }
 
   std::vector<std::string> problems() const override {
@@ -117,9 +118,9 @@ class RequestLookups final : public Lookups, kube::Authorizer {
       const Result<Value> fetched = view_.context->client.get(
           arena, Resource::built_in("v1", "Namespace").path("", name), {deadline_});
       if (fetched && !fetched->is_null()) return *fetched;
-      fail(fetched ? fmt::format("namespaces \"{}\" not found", name)
-                   : fmt::format("cannot get the namespace \"{}\": {}", name,
-                                 fetched.error().message));
+      fail(fetched
+               ? fmt::format("namespaces \"{}\" not found", name)
+               : fmt::format("cannot get the namespace \"{}\": {}", name, fetched.error().message));
     }
     return Value::empty_map();
   }

@@ -85,6 +85,6 @@ class LiveCluster {
 
 // Does not touch the network until follow().
 std::unique_ptr<LiveCluster> make_live_cluster(Connection connection, LiveOptions options = {},
- MakeHttpClient make_http = net::make_http_client);
+                                               MakeHttpClient make_http = net::make_http_client);
 
 }  // namespace usher::cluster

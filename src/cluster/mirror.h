@@ -27,7 +27,7 @@ struct LiveContext {
   LiveContext(Connection connection, LiveOptions live_options, MakeHttpClient make_http)
       : client(std::move(connection), std::move(make_http)), options(std::move(live_options)) {}
 
-  void count(uint64_t LiveCounters::*counter) {
+  void count(uint64_t LiveCounters::* counter) {
     std::atomic_ref(counters.*counter).fetch_add(1, std::memory_order_relaxed);
   }
 

@@ -185,6 +185,26 @@ Prepared prepare_stored(Arena& arena, const Kind& kind, Value manifest,
   return {exported ? object.build() : as_returned(arena, kind, object.build())};
 }
 
+Value prepare_again(Arena& arena, const Kind& kind, Value stored, const PrepareContext& context) {
+  MapBuilder object(arena, stored);
+  edit(object, "metadata", [&](MapBuilder& metadata) {
+    metadata.erase("resourceVersion")
+        .erase("deletionTimestamp")
+        .erase("deletionGracePeriodSeconds");
+    metadata.set("creationTimestamp", time_value(arena, context.now));
+    if (Value* generation = metadata.find("generation")) *generation = Value::integer(1);
+  });
+  if (kind.origin != KindOrigin::kBuiltIn) {
+    reset_status(object, kind);
+  } else if (kind.find_subresource("status")) {
+    Write write = start_write(arena, kind, stored, Reading::kStored, {}, context);
+    MapBuilder created(arena, write.refusal ? Value() : write.sent);
+    write.refusal ? reset_status(created, kind) : create(created, write);
+    copy_fields(object, created.build(), {"status"});
+  }
+  return object.build();
+}
+
 Value as_returned(Arena& arena, const Kind& kind, Value prepared) {
   DecodeFaults none;
   return decode(arena, kind, prepared, Reading::kStored, none);

@@ -50,6 +50,10 @@ Prepared prepare_update(Arena& arena, const Kind& kind, Value manifest, Value st
 Prepared prepare_stored(Arena& arena, const Kind& kind, Value manifest,
                         const PrepareContext& context);
 
+// The object of a CREATE that would bring back what a server holds. Only what a CREATE resets is
+// changed: its status, and its version, age, generation and deletion.
+Value prepare_again(Arena& arena, const Kind& kind, Value stored, const PrepareContext& context);
+
 // What the server answers when it admits `prepared`, also in a dry run. Storage applies the
 // defaults once more, so a Job without labels gains its template's, a claim is Pending, and `rules:
 // []` is null.

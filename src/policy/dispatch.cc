@@ -5,6 +5,7 @@
 #include "policy/explain.h"
 #include "policy/params.h"
 #include "policy/reply.h"
+#include "policy/user_dependence.h"
 #include "policy/validator.h"
 
 namespace usher::policy {
@@ -12,9 +13,10 @@ namespace {
 
 std::string describe_param(const Param& param) {
   const std::string_view in_namespace = param.object["metadata"]["namespace"].text();
-  return fmt::format("{} {}{}{} ({}:{})", param.object["kind"].text(), in_namespace,
+  const int line = param.manifest->line();
+  return fmt::format("{} {}{}{} ({}{})", param.object["kind"].text(), in_namespace,
                      in_namespace.empty() ? "" : "/", param.name, param.manifest->file(),
-                     param.manifest->line());
+                     line > 0 ? fmt::format(":{}", line) : "");
 }
 
 class Dispatcher {
@@ -81,6 +83,8 @@ class Dispatcher {
 
   void record(const Validator& validator, const Param& param, const Evaluation& evaluation) {
     if (options_.explain) note_evaluation(param, evaluation);
+    if (options_.marks_user_dependence)
+      verdict_.depends_on_user |= depends_on_user(*policy_, evaluation);
     if (evaluation.unmet_condition) return;
     verdict_.evaluated = true;
     for (const Decision& decision : evaluation.failures) {

@@ -24,6 +24,7 @@ struct DispatchOptions {
   Origin origin = {};
   bool explain = false;
   Observer* observer = nullptr;
+  bool marks_user_dependence = false;
 };
 
 // Runs the policies on a request, and fills in the verdict from `allowed` on. `arena` holds the

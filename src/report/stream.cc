@@ -81,6 +81,7 @@ std::string Stream::json_tail(const Summary& summary) const {
   for (const auto& [name, count] : summary.counts) {
     counts.key(name).integer(static_cast<int64_t>(count));
   }
+  if (summary.write_more) summary.write_more(counts);
   counts.end_object();
   return tail + "}\n";
 }

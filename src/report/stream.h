@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "document/json_writer.h"
 #include "report/format.h"
 #include "usher/result.h"
 
@@ -18,6 +19,7 @@ struct Summary {
   std::vector<Count> counts;  // For JSON.
   std::string sentence;       // For people.
   bool passed = false;
+  std::function<void(JsonWriter&)> write_more = {};  // Members for JSON, after the counts.
 };
 
 // Joins fragments, which may have been rendered on any thread, into one report.

@@ -19,7 +19,8 @@ void write_violation(const Violation& violation, JsonWriter& json) {
   for (const Action action : violation.actions) json.string(name_of(action));
   json.end_array();
   if (violation.is_error) json.key("error").boolean(true);
-  json.key("line").integer(violation.line).string_if_any("field", violation.field);
+  if (violation.line > 0) json.key("line").integer(violation.line);
+  json.string_if_any("field", violation.field);
   if (!violation.explanation.empty()) json.key("explanation").strings(violation.explanation);
   json.end_object();
 }
@@ -27,6 +28,7 @@ void write_violation(const Violation& violation, JsonWriter& json) {
 void write_verdict_fields(const Verdict& verdict, JsonWriter& json) {
   json.key("allowed").boolean(verdict.allowed);
   if (verdict.undecided) json.key("undecided").boolean(true);
+  if (verdict.depends_on_user) json.key("dependsOnUser").boolean(true);
   if (verdict.code != 0) json.key("code").integer(verdict.code);
   json.string_if_any("reason", verdict.reason).string_if_any("message", verdict.message);
   if (verdict.malformed) {
@@ -53,7 +55,9 @@ void write_verdict_fields(const Verdict& verdict, JsonWriter& json) {
 
 void render_verdict_json(const Document& document, const Verdict& verdict, std::string& out) {
   JsonWriter json(out);
-  json.begin_object().key("file").string(document.file()).key("line").integer(document.line());
+  json.begin_object();
+  if (!document.file().empty())
+    json.key("file").string(document.file()).key("line").integer(document.line());
   json.string_if_any("apiVersion", verdict.api_version).string_if_any("kind", verdict.kind);
   json.string_if_any("namespace", verdict.namespace_name).string_if_any("name", verdict.name);
   write_verdict_fields(verdict, json);
@@ -61,7 +65,9 @@ void render_verdict_json(const Document& document, const Verdict& verdict, std::
 }
 
 void add_findings(const Verdict& verdict, const Verdict* workload, Record& record) {
-  const std::string prefix = workload ? "its Pods: " : "";
+  const std::string prefix = workload                  ? "its Pods: "
+                             : verdict.depends_on_user ? "depending on who asks: "
+                                                       : "";
   if (verdict.malformed) {
     const std::string& hint = verdict.malformed->message;
     record.findings.push_back({Level::kError, "malformed",

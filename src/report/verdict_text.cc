@@ -18,14 +18,20 @@ class VerdictText {
     const Verdict& pods = verdict.pods ? *verdict.pods : verdict;
     const bool is_clean = verdict.passes() && verdict.violations.empty() && pods.violations.empty();
     if (is_clean && verdict.explanation.empty()) return;
-    out_ += fmt::format("{}: {} {}\n", describe_place(manifest_.file(), manifest_.line()),
+    out_ += fmt::format("{}{} {}{}\n", place(manifest_.line()),
                         style_.paint(Paint::kBold, printable(describe_object(verdict))),
-                        describe_outcome(verdict, pods));
+                        describe_outcome(verdict, pods),
+                        verdict.depends_on_user ? ", depending on who asks" : "");
     write_faults(verdict, nullptr);
     if (verdict.pods) write_faults(pods, &verdict);
   }
 
  private:
+  // An object from a cluster has no file.
+  std::string place(int line) const {
+    return manifest_.file().empty() ? "" : describe_place(manifest_.file(), line) + ": ";
+  }
+
   std::string describe_outcome(const Verdict& verdict, const Verdict& pods) const {
     if (verdict.passes()) return style_.paint(Paint::kGreen, "is admitted");
     const Verdict& refused = verdict.allowed ? pods : verdict;
@@ -62,13 +68,13 @@ class VerdictText {
       source += fmt::format(" ({})", describe_place(violation.policy_file, violation.policy_line));
     }
     if (!violation.binding.empty()) source += ", binding " + violation.binding;
+    if (manifest_.file().empty() && !violation.field.empty()) source += ", at " + violation.field;
     write_detail(source);
     for (const std::string& line : violation.explanation) write_detail(line);
   }
 
   void write_fault(int line, std::string_view label, std::string_view message) {
-    out_ += fmt::format("  {}: {}: {}\n", describe_place(manifest_.file(), line), label,
-                        indented_lines(message, "      "));
+    out_ += fmt::format("  {}{}: {}\n", place(line), label, indented_lines(message, "      "));
     // Reports end up in CI logs, so a Secret's lines are not shown.
     const bool is_secret = manifest_.kind() == "Secret" ||
                            manifest_.value()["request"]["kind"]["kind"].text() == "Secret";

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cluster/audit_scope.h"
+#include "cluster/client.h"
+
+namespace usher::cluster {
+
+struct AuditTarget {
+  Resource resource;
+  const kube::Kind* kind;
+  // Those that judge this version, if the resource is listed in others for the rest.
+  std::optional<policy::PolicySet> policies = {};
+};
+
+// What to list. A resource is listed in one version that its policies name, unless they name
+// several that only the server can convert between, or match exactly.
+struct AuditPlan {
+  Arena arena;  // Of the kinds that usher has no tables for.
+  std::vector<AuditTarget> targets;
+  // What a policy may match, but could not be discovered.
+  std::vector<Diagnostic> errors;
+  // What a policy names, but cannot be audited.
+  std::vector<Diagnostic> notices;
+};
+
+AuditPlan plan_audit(const Client& client, const admission::Stored& state, const AuditScope& scope);
+
+}  // namespace usher::cluster

@@ -1,0 +1,115 @@
+#include "cluster/snapshot.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "cluster/discovery.h"
+#include "cluster/gather.h"
+#include "document/builder.h"
+#include "document/manifest.h"
+
+namespace usher::cluster {
+namespace {
+
+// One whose names clash with another's is stored, but not served.
+bool is_established(Value crd) {
+  return std::ranges::any_of(crd["status"]["conditions"].items(), [](Value condition) {
+    return condition["type"].text() == "Established" && condition["status"].text() == "True";
+  });
+}
+
+// kubectl and kapp keep the whole object, as it was applied, in an annotation.
+bool repeats_object(std::string_view annotation) {
+  return annotation.find("last-applied") != annotation.npos ||
+         annotation == "kapp.k14s.io/original" || annotation == "objectset.rio.cattle.io/applied";
+}
+
+Document without_data(const Document& secret) {
+  Arena arena;
+  MapBuilder object(arena, secret.manifest()->value());
+  MapBuilder metadata(arena, object["metadata"]);
+  MapBuilder annotations(arena);
+  for (const auto& [key, value] : metadata["annotations"].entries()) {
+    const bool is_token = key.text() == "openshift.io/token-secret.value";
+    if (!is_token && !repeats_object(key.text())) annotations.add(key.text(), value);
+  }
+  metadata.erase("annotations");
+  if (!annotations.entries().empty()) metadata.add("annotations", annotations.build());
+  object.erase("data").erase("stringData").set("metadata", metadata.build());
+  return Document(make_manifest(object.build(), secret.file(), 0));
+}
+
+class SnapshotTaker {
+ public:
+  SnapshotTaker(const Client& client, SecretData secrets, Snapshot& snapshot)
+      : client_(client), secrets_(secrets), snapshot_(snapshot) {}
+
+  void take() {
+    for (const Resource& resource : policy_resources()) add(fetch_all(client_, resource));
+    const std::vector<ParamUse> uses = param_uses(snapshot_.documents);
+    add(fetch_all(client_, crd_resource(), "", is_established));
+    add(fetch_all(client_, namespace_resource()));
+    for (const ParamUse& use : uses) add_params(use);
+    for (const Resource& resource : rbac_resources()) add(fetch_all(client_, resource));
+    for (const Resource& resource : plugin_resources()) add(fetch_all(client_, resource));
+    // They change no verdict of usher's, but `check` says that they might change the cluster's.
+    for (const char* kind : {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}) {
+      const auto webhooks =
+          fetch_all(client_, Resource::built_in("admissionregistration.k8s.io/v1", kind));
+      webhooks ? add(webhooks) : snapshot_.notices.push_back(webhooks.error());
+    }
+  }
+
+ private:
+  void add_params(const ParamUse& use) {
+    if (use.references.empty()) return;
+    const auto resource = discover_kind(client_, use.api_version, use.kind);
+    if (!resource) {
+      return add(failure("cannot find the paramKind {} {}: {}", use.api_version, use.kind,
+                         resource.error().message));
+    }
+    if (!*resource) return;
+    Result<std::vector<Document>> params = fetch_params(client_, **resource, use.references);
+    const bool is_secret = use.api_version == "v1" && use.kind == "Secret";
+    if (params && !params->empty() && is_secret && secrets_ == SecretData::kLeftOut) {
+      std::ranges::transform(*params, params->begin(), without_data);
+      snapshot_.notices.push_back(
+          failure("the data of {} among the parameters is left out, so verdicts that read it will "
+                  "differ; --secrets includes it",
+                  counted(params->size(), "Secret")));
+    }
+    add(std::move(params));
+  }
+
+  void add(Result<std::vector<Document>> documents) {
+    if (!documents) return snapshot_.gaps.push_back(documents.error());
+    std::ranges::sort(*documents, {}, [](const Document& document) {
+      return std::pair(document.namespace_name(), document.name());
+    });
+    // An object may be a parameter in two versions, or also be a part of the rest.
+    for (const Document& document : *documents) {
+      const std::string_view group = kube::split_api_version(document.api_version()).group;
+      if (taken_.insert(concatenate({group, "/", document.file()})).second) {
+        snapshot_.documents.push_back(document);
+      }
+    }
+  }
+
+  const Client& client_;
+  const SecretData secrets_;
+  Snapshot& snapshot_;
+  std::set<std::string> taken_;
+};
+
+}  // namespace
+
+Result<Snapshot> take_snapshot(const Client& client, SecretData secrets) {
+  const Result<int> minor = discover_minor_version(client);
+  if (!minor) return minor.error();
+  Snapshot snapshot = {*minor};
+  SnapshotTaker(client, secrets, snapshot).take();
+  return snapshot;
+}
+
+}  // namespace usher::cluster
