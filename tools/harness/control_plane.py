@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import secrets
 import shutil
 import subprocess
@@ -181,7 +182,9 @@ class ControlPlane:
     def _start(self, program: str, settings: dict[str, object], flags: Sequence[str] = ()) -> None:
         command = [str(self._bin / program), *(f"--{k}={v}" for k, v in settings.items()), *flags]
         with (self.folder / f"{program}.log").open("ab") as log:
-            self._processes[program] = subprocess.Popen(command, stdout=log, stderr=log)
+            # Collecting garbage less often saves much of the server's time.
+            env = {"GOGC": "400", **os.environ}
+            self._processes[program] = subprocess.Popen(command, stdout=log, stderr=log, env=env)
 
     def _stop(self, program: str) -> None:
         process = self._processes.pop(program)

@@ -9,10 +9,8 @@ from harness import Json, cases
 from harness.api import CONNECTION_ERRORS, DRY_RUN, Refused, Reply, namespace_of, wait_for
 from harness.control_plane import ControlPlane
 
-# The server spends far more on a policy than on an expression, and each request walks the selectors
-# of all the policies in force.
-_EXPRESSIONS_PER_POLICY = 100
-_POLICIES_AT_ONCE = 5
+# The server spends far more on a policy than on an expression.
+_EXPRESSIONS_PER_POLICY = 400
 
 _SERVERS_OWN_ANNOTATION = re.compile(
     r"((authorization|authentication|apiserver\.latency)\.)?k8s\.io/|pod-security\."
@@ -73,10 +71,8 @@ class ServerAnswers:
         for labels in _chunks(new, _EXPRESSIONS_PER_POLICY):
             answers |= self._refusals({label: labelled[label]["expression"] for label in labels})
         accepted = [label for label in labelled if label not in answers]
-        for labels in _chunks(accepted, _EXPRESSIONS_PER_POLICY * _POLICIES_AT_ONCE):
-            documents = []
-            for group in _chunks(labels, _EXPRESSIONS_PER_POLICY):
-                documents += [_switching_policy(group, labelled), cases.binding(group[0])]
+        for labels in _chunks(accepted, _EXPRESSIONS_PER_POLICY):
+            documents = [_switching_policy(labels, labelled), cases.binding(labels[0])]
             with self.enforcing(documents, unchecked=len(new) < len(batch)):
                 for label in labels:
                     tries = [self._evaluate(label, labelled[label]) for _ in range(repeats)]
@@ -197,4 +193,6 @@ def _switching_policy(labels: list[str], labelled: dict[str, Json]) -> Json:
     """
     variables = [{"name": label, "expression": labelled[label]["expression"]} for label in labels]
     read = "dyn(variables)[object.metadata.labels.case] == true"
-    return cases.sample_policy(labels, [read], variables=variables)
+    policy = cases.sample_policy(labels, [read], variables=variables)
+    del policy["spec"]["matchConstraints"]["objectSelector"]  # It is parsed for each request.
+    return policy
