@@ -161,6 +161,7 @@ const Type& Unifier::more_general(const Type& a, const Type& b) {
 }
 
 const Type& Unifier::substitute(const Type& type, bool free_as_dyn) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): types outlive the check.
   if (!type.parameters[0] && type.kind != TypeKind::kParameter) return type;
   const Descent descent(*this);
   if (const Type* bound = bound_to(type)) return substitute(*bound, free_as_dyn);

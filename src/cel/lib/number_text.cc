@@ -66,7 +66,7 @@ Result<int64_t> parse_int(std::string_view text) {
   const bool negative = take_sign(digits);
   uint64_t size = 0;
   const char* end = digits.data() + digits.size();
-  const auto [stop, problem] = std::from_chars(digits.data(), end, size);
+  const auto [stop, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), size);
   const bool whole = problem == std::errc() && stop == end;
   if (whole && size <= (uint64_t{1} << 63) - (negative ? 0 : 1)) {
     return static_cast<int64_t>(negative ? 0 - size : size);
@@ -79,7 +79,7 @@ Result<int64_t> parse_int(std::string_view text) {
 std::optional<uint64_t> parse_uint(std::string_view text) {
   uint64_t number = 0;
   const char* end = text.data() + text.size();
-  const auto [stop, problem] = std::from_chars(text.data(), end, number);
+  const auto [stop, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
   return problem == std::errc() && stop == end ? std::optional(number) : std::nullopt;
 }
 

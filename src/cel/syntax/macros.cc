@@ -21,7 +21,6 @@ constexpr MacroForm kMacroForms[] = {
     {"all", Macro::kAll, 1, false, nullptr},
     {"exists", Macro::kExists, 1, false, nullptr},
     {"exists_one", Macro::kExistsOne, 1, false, nullptr},
-    
     {"map", Macro::kMap, 1, true, nullptr, kNotAnIdentifier},
     {"filter", Macro::kFilter, 1, false, nullptr, kNotAnIdentifier},
     {"all", Macro::kAll, 2, false, kTwoVariables},
