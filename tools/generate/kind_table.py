@@ -18,7 +18,7 @@ from harness.api import Api
 from harness.control_plane import ControlPlane
 
 HEADER = """\
-# The kinds that kube-apiserver {version} serves by default. Written by tools/generate/kind_table.py.
+# What kube-apiserver {version} serves by default. Written by tools/generate/kind_table.py.
 #
 # kind API_VERSION PLURAL SINGULAR SCOPE GO_TYPE SUBRESOURCE[=API_VERSION:KIND]...
 # alias GO_TYPE UNDERLYING_TYPE
