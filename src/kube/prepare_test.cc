@@ -11,6 +11,7 @@
 #include "document/parse.h"
 #include "kube/catalog.h"
 #include "kube/convert.h"
+#include "kube/quantity.h"
 #include "kube/workload.h"
 
 namespace usher::kube {
@@ -119,6 +120,18 @@ TEST_F(PrepareTest, APlainNamespaceIsAStoredOne) {
   const Value metadata = MapBuilder(arena_, defined["metadata"]).erase("managedFields").build();
   EXPECT_TRUE(same_value(plain_namespace(arena_, "a", context_.now),
                          with_field(arena_, defined, "metadata", metadata)));
+}
+
+TEST_F(PrepareTest, TheShortCutForQuantitiesAgreesWithTheParser) {
+  for (const char* digits :
+       {"0", "01", "1", "999", "1000", "1024", "1536", "2048", "999999", "1000000"}) {
+    for (const char* suffix : {"", "m", "Mi", "Gi"}) {
+      const std::string text = std::string(digits) + suffix;
+      const Value spec = create(pod("resources: {limits: {cpu: '" + text + "'}}")).object["spec"];
+      EXPECT_EQ(spec["containers"].items()[0]["resources"]["limits"]["cpu"].text(),
+                Quantity::parse(arena_, text)->text(arena_));
+    }
+  }
 }
 
 // Objects that decode, however little sense they make.

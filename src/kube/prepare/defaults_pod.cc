@@ -124,7 +124,9 @@ void resource_list(MapBuilder& resources) {
   Arena& arena = resources.arena();
   for (Entry& entry : resources.entries()) {
     const std::string_view text = entry.value.text();
-    if (text.find_first_of("un.-") == text.npos) continue;
+    if (std::ranges::none_of(text,
+                             [](char c) { return c == 'u' || c == 'n' || c == '.' || c == '-'; }))
+      continue;
     if (const Result<Quantity> amount = Quantity::parse(arena, text)) {
       entry.value = str(amount->rounded_up(arena, Quantity::kMilli).text(arena));
     }

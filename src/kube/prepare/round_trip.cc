@@ -23,6 +23,20 @@ bool is_go_zero(Value value) {
 
 bool is_number(Value value) { return value.is_int() || value.is_double(); }
 
+// Most quantities are written as the server would write them, and need no arithmetic.
+bool is_plainly_canonical(std::string_view quantity) {
+  constexpr size_t kMostDigits = 6;
+  size_t digits = 0;
+  int number = 0;
+  for (; digits < std::min(quantity.size(), kMostDigits) && is_digit(quantity[digits]); ++digits) {
+    number = number * 10 + quantity[digits] - '0';
+  }
+  if (digits == 0 || quantity[0] == '0') return false;
+  const std::string_view suffix = quantity.substr(digits);
+  if (suffix == "Mi" || suffix == "Gi") return number % 1024 != 0;
+  return (suffix.empty() || suffix == "m") && number % 1000 != 0;
+}
+
 std::string_view go_json_type(Value value) {
   if (value.is_map()) return "object";
   if (value.is_list()) return "array";
@@ -110,6 +124,7 @@ class GoRoundTrip {
 
   Value quantity(Value value, const Trail& trail) {
     if (value.is_null()) return str("0");
+    if (is_plainly_canonical(value.text())) return value;
     const std::string_view text =
         value.is_string() ? trim_space(value.as_string()) : arena_.copy(to_json(value));
     const Result<Quantity> parsed = Quantity::parse(arena_, text);
