@@ -23,7 +23,8 @@ namespace {
 
 constexpr const char* kSuiteFolder = "../shared/corpus/cel-spec";
 constexpr const char* kDifferencesFile = "tests/cases/cel-spec/differences.jsonl";
-constexpr std::string_view kAbsentLibraries[] = {"bindings_ext", "block_ext", "encoders_ext", "math_ext"};
+constexpr std::string_view kAbsentLibraries[] = {"bindings_ext", "block_ext", "encoders_ext",
+                                                 "math_ext"};
 
 std::vector<Value> read_json_lines(const std::filesystem::path& path, Arena& arena) {
   std::vector<Value> lines;
@@ -40,11 +41,13 @@ Value decode_value(Value encoded, Arena& arena) {
   if (kind == "int64Value") return Value::integer(std::stoll(text));
   if (kind == "uint64Value") return Value::unsigned_integer(std::stoull(text));
   if (kind == "bytesValue") return Value::bytes(arena.copy(*base64::decode(text)));
-  if (kind == "typeValue") return cel::type_value(*arena.make<cel::Type>(cel::opaque_type(content.text())));
+  if (kind == "typeValue")
+    return cel::type_value(*arena.make<cel::Type>(cel::opaque_type(content.text())));
   if (kind == "doubleValue" && content.is_string()) return Value::real(std::stod(text));
-  if (kind == "doubleValue" && content.is_int()) return Value::real(static_cast<double>(content.as_int()));
+  if (kind == "doubleValue" && content.is_int())
+    return Value::real(static_cast<double>(content.as_int()));
   if (kind == "objectValue") return Value::duration(*cel::parse_duration(content["value"].text()));
-if (kind == "listValue") {
+  if (kind == "listValue") {
     ListBuilder list(arena);
     for (const Value item : content["values"].items()) list.push_back(decode_value(item, arena));
     return list.build();
@@ -64,21 +67,26 @@ const cel::Type& decode_type(Value encoded, Arena& arena) {
   const auto part = [&arena](Value type) -> const cel::Type& { return decode_type(type, arena); };
   if (kind == "listType") return *arena.make<cel::Type>(cel::list_type(part(content["elemType"])));
   if (kind == "mapType") {
-    return *arena.make<cel::Type>(cel::map_type(part(content["keyType"]), part(content["valueType"])));
+    return *arena.make<cel::Type>(
+        cel::map_type(part(content["keyType"]), part(content["valueType"])));
   }
   if (kind == "abstractType") {
     return *arena.make<cel::Type>(cel::optional_type(part(content["parameterTypes"].items()[0])));
   }
   const std::map<std::string_view, const cel::Type*> simple = {
-      {"dyn", &cel::kDyn}, {"google.protobuf.Duration", &cel::kDuration}, {"null", &cel::kNull}, {"BOOL", &cel::kBool}, {"INT64", &cel::kInt},
-      {"UINT64", &cel::kUint}, {"DOUBLE", &cel::kDouble}, {"STRING", &cel::kString}, {"BYTES", &cel::kBytes}};
+      {"dyn", &cel::kDyn},       {"google.protobuf.Duration", &cel::kDuration},
+      {"null", &cel::kNull},     {"BOOL", &cel::kBool},
+      {"INT64", &cel::kInt},     {"UINT64", &cel::kUint},
+      {"DOUBLE", &cel::kDouble}, {"STRING", &cel::kString},
+      {"BYTES", &cel::kBytes}};
   return *simple.at(content.is_string() ? content.text() : kind);
 }
 
 bool is_expected_value(Value got, Value want) {
   if (got.kind() != want.kind()) return false;
   if (want.kind() == ValueKind::kType) return cel::to_text(got) == cel::to_text(want);
-  return same_value(got, want) || (want.is_double() && std::isnan(want.as_double()) && std::isnan(got.as_double()));
+  return same_value(got, want) ||
+         (want.is_double() && std::isnan(want.as_double()) && std::isnan(got.as_double()));
 }
 
 // One test, with the variables that it declares. The server has no containers and no functions of a
@@ -92,8 +100,8 @@ class SpecTest {
       const std::string_view name = declaration["name"].text();
       const Value* bound = test["bindings"][name].find("value");
       const cel::Type& type = decode_type(declaration["ident"]["type"], arena);
-environment_.declare(name, type, slots_.size());
-if (!contains(name, '.')) as_policy_.declare(name, type, slots_.size());
+      environment_.declare(name, type, slots_.size());
+      if (!contains(name, '.')) as_policy_.declare(name, type, slots_.size());
       slots_.push_back(bound ? decode_value(*bound, arena) : cel::kUnbound);
     }
   }
@@ -116,21 +124,22 @@ if (!contains(name, '.')) as_policy_.declare(name, type, slots_.size());
 
   // In the form that tools/record-cel-spec gives the server's.
   std::string answer() const {
-    const std::string question = fmt::format(
-        "[dyn({})].all(v, {{}}['%s'.format([v])] == 1)", test_["expr"].text());
+    const std::string question =
+        fmt::format("[dyn({})].all(v, {{}}['%s'.format([v])] == 1)", test_["expr"].text());
     const cel::Compilation compiled = cel::compile(question, as_policy_);
     if (!compiled) return "rejected: " + compiled.issues[0].message;
     const Result<cel::Program> program = cel::Program::plan(compiled.ast);
     if (!program) return "rejected: " + program.error().message;
     const std::string_view text = cel::error_text(program->evaluate({slots_, arena_}).value);
     constexpr std::string_view kShown = "no such key: ";
-    return text.starts_with(kShown) ? fmt::format("value: {}", text.substr(kShown.size())) : fmt::format("error: {}", text);
+    return text.starts_with(kShown) ? fmt::format("value: {}", text.substr(kShown.size()))
+                                    : fmt::format("error: {}", text);
   }
 
  private:
   Value test_;
   cel::Environment environment_;
-cel::Environment as_policy_;  // Without dotted names, which a policy cannot declare.
+  cel::Environment as_policy_;  // Without dotted names, which a policy cannot declare.
   Arena& arena_;
   std::vector<Value> slots_;
 };
@@ -146,16 +155,20 @@ TEST(CelSpec, EachTestPassesOrGetsTheServersOtherAnswer) {
   size_t run = 0;
   size_t differing = 0;
   for (const auto& file : std::filesystem::directory_iterator(kSuiteFolder)) {
-    if (file.path().extension() != ".jsonl" || contains(kAbsentLibraries, file.path().stem().string())) continue;
+    if (file.path().extension() != ".jsonl" ||
+        contains(kAbsentLibraries, file.path().stem().string()))
+      continue;
     for (const Value test : read_json_lines(file.path(), arena)) {
       if (test["needsProtobuf"].is_true()) continue;
       ++run;
-      const std::string name = fmt::format("{}/{}/{}", test["file"].text(), test["section"].text(), test["name"].text());
+      const std::string name =
+          fmt::format("{}/{}/{}", test["file"].text(), test["section"].text(), test["name"].text());
       const SpecTest spec(test, environment, arena);
       if (spec.passes()) continue;
       ++differing;
       const auto listed = differences.find(name);
-      EXPECT_EQ(spec.answer(), listed == differences.end() ? "(not listed)" : listed->second) << name;
+      EXPECT_EQ(spec.answer(), listed == differences.end() ? "(not listed)" : listed->second)
+          << name;
     }
   }
   EXPECT_EQ(run, 1507U);
