@@ -1,1 +1,1 @@
-usher_module(admission USES policy image)
+usher_module(admission USES advice image)

@@ -2,6 +2,7 @@
 
 #include "admission/attributes.h"
 #include "admission/images.h"
+#include "advice/advice.h"
 #include "policy/author.h"
 #include "policy/static_manifests.h"
 #include "policy/type_check.h"
@@ -43,7 +44,7 @@ class Linter {
       author_.emplace(
           policy::Author{user_info(*author, arena_), state.authorizer(), *state.catalog});
     for (const policy::BoundPolicy& bound : state.stored->policies.all()) {
-      policies_[bound.policy->name] = bound.policy.get();
+      named_[bound.policy->name] = {.policy = bound.policy.get(), .has_policy = true};
     }
   }
 
@@ -71,7 +72,20 @@ class Linter {
     }
   }
 
+  // A binding in the state may be for a policy that is only now being created.
+  void add_stored_binding(const Document& document) {
+    if (!policy::is_binding(*document.manifest())) return;
+    const auto& binding =
+        stored_bindings_.emplace_back(policy::read_binding(document.manifest()).value);
+    if (!binding) return;
+    named_[binding->policy_name].bindings.push_back(binding.get());
+    named_[binding->policy_name].has_binding = true;
+  }
+
   void finish() {
+    for (const auto& [name, named] : named_) {
+      if (named.policy) all_policies_.push_back(named.policy);
+    }
     for (Subject& subject : subjects_) {
       if (!subject.rejection && !subject.is_static) check_creation(subject);
     }
@@ -79,6 +93,15 @@ class Linter {
   }
 
  private:
+  // All that goes by one policy's name. The flags also count what is invalid.
+  struct Named {
+    const policy::Policy* policy = nullptr;
+    std::vector<const policy::Binding*> bindings = {};
+    bool has_policy = false;
+    bool has_binding = false;
+    bool policy_is_linted = false;
+  };
+
   struct Subject {
     ManifestPtr manifest;
     std::shared_ptr<const policy::Policy> policy = {};
@@ -99,9 +122,14 @@ class Linter {
     if (policy::is_policy(*manifest)) {
       subject.policy =
           take(policy::read_policy(manifest, libraries_, kubecel::ExpressionAge::kNew), subject);
-      if (subject.policy) policies_[subject.policy->name] = subject.policy.get();
+      Named& named = named_[subject.policy ? subject.policy->name : manifest->name()];
+      named.policy = subject.policy.get();
+      named.has_policy = named.policy_is_linted = true;
     } else if (policy::is_binding(*manifest)) {
       subject.binding = take(policy::read_binding(manifest), subject);
+      Named& named = named_[manifest->value()["spec"]["policyName"].text()];
+      named.has_binding = true;
+      if (subject.binding) named.bindings.push_back(subject.binding.get());
     }
     return subject;
   }
@@ -122,8 +150,7 @@ class Linter {
     if (reserves_static_names_) policy::check_name_is_not_static(name, errors);
     if (errors.empty() && author_ && subject.policy) errors = author_->check(*subject.policy);
     if (errors.empty() && author_ && subject.binding) {
-      const auto bound = policies_.find(subject.binding->policy_name);
-      errors = author_->check(*subject.binding, bound == policies_.end() ? nullptr : bound->second);
+      errors = author_->check(*subject.binding, named_.at(subject.binding->policy_name).policy);
     }
     if (!errors.empty()) subject.rejection = policy::reject(*subject.manifest, name, errors);
   }
@@ -136,7 +163,16 @@ class Linter {
       report.message = std::move(subject.rejection->message);
       report.faults = std::move(subject.rejection->faults);
     } else if (subject.policy) {
-      report.type_warnings = policy::type_check(*subject.policy, *state_.catalog, libraries_);
+      const Named& named = named_.at(subject.policy->name);
+      advice::PolicyAdvice found = advice::advise(
+          *subject.policy, {*state_.catalog, named.bindings, named.has_binding, all_policies_});
+      report.advice = std::move(found.advice);
+      report.type_warnings =
+          policy::type_check(*subject.policy, *state_.catalog, libraries_, found.with_sound_fields);
+    } else {
+      const Named& named = named_.at(subject.binding->policy_name);
+      report.advice = advice::advise(*subject.binding, {*state_.catalog, named.policy,
+                                                        named.has_policy, named.policy_is_linted});
     }
     return report;
   }
@@ -148,7 +184,9 @@ class Linter {
   std::optional<policy::Author> author_;
   bool reserves_static_names_ = libraries_.version.minor >= policy::kStaticManifestsDefaultMinor;
   std::vector<Subject> subjects_;
-  std::unordered_map<std::string_view, const policy::Policy*> policies_;
+  std::unordered_map<std::string_view, Named> named_;
+  std::vector<const policy::Policy*> all_policies_;
+  std::vector<std::shared_ptr<const policy::Binding>> stored_bindings_;
 };
 
 }  // namespace
@@ -162,6 +200,7 @@ LintResults lint(const std::vector<Document>& documents, const StateInput& clust
   if (!built.state) return results;
 
   admission::Linter linter(built.state->contents(), author, results);
+  for (const Document& document : cluster.documents) linter.add_stored_binding(document);
   linter.add_static(cluster.static_manifests);
   for (const Document& document : documents) linter.add(document);
   linter.finish();

@@ -86,7 +86,8 @@ class TypeChecker {
     }
   }
 
-  void check(const Expression& expression, std::vector<TypeWarning>& warnings) const {
+  void check(const Expression& expression, bool has_sound_fields,
+             std::vector<TypeWarning>& warnings) const {
     std::vector<std::string> texts;
     TypeWarning warning = {.field_ref = path_to_string(expression.path()), .mistaken = true};
     for (size_t i = 0; i < scopes_.size(); ++i) {
@@ -98,7 +99,10 @@ class TypeChecker {
       if (warning.line == 0) {
         warning.line = policy_.manifest->line_within(expression.path(), compiled.issues[0].offset);
       }
-      if (!true_scopes_[i].compile(expression)) warning.mistaken = false;
+      for (const cel::Issue& issue : true_scopes_[i].compile(expression).issues) {
+        if (!has_sound_fields || !issue.message.starts_with("undefined field"))
+          warning.mistaken = false;
+      }
     }
     warning.warning = join(texts, "\n");
     if (!texts.empty()) warnings.push_back(std::move(warning));
@@ -113,12 +117,14 @@ class TypeChecker {
 }  // namespace
 
 std::vector<TypeWarning> type_check(const Policy& policy, const kube::Catalog& catalog,
-                                    const Libraries& libraries) {
+                                    const Libraries& libraries,
+                                    std::span<const Expression* const> with_sound_fields) {
   const TypeChecker checker(policy, catalog, libraries);
   std::vector<TypeWarning> warnings;
   for (const Validation& validation : policy.validations) {
-    checker.check(*validation.expression, warnings);
-    if (validation.message_expression) checker.check(*validation.message_expression, warnings);
+    for (const Expression* expression : {validation.expression, validation.message_expression}) {
+      if (expression) checker.check(*expression, contains(with_sound_fields, expression), warnings);
+    }
   }
   return warnings;
 }

@@ -1,0 +1,93 @@
+#include "advice/advice.h"
+
+#include <algorithm>
+
+#include "advice/costs.h"
+#include "advice/fields.h"
+#include "advice/resources.h"
+#include "base/text.h"
+#include "policy/reply.h"
+
+namespace usher::advice {
+namespace {
+
+bool warns(const policy::Binding* binding) { return contains(binding->actions, Action::kWarn); }
+
+// The validations whose warning the server drops.
+std::vector<const policy::Validation*> with_lost_warning(const policy::Policy& policy) {
+  std::vector<const policy::Validation*> lost;
+  for (const policy::Validation& validation : policy.validations) {
+    if (!validation.message_expression &&
+        policy::deliver_warnings({validation.fallback_message}).empty()) {
+      lost.push_back(&validation);
+    }
+  }
+  return lost;
+}
+
+std::string describe_lost_warning(const policy::Policy& policy,
+                                  const policy::Validation& validation) {
+  return fmt::format(
+      "the server drops the warning of validations[{}], since its text would hold a line "
+      "break or a tab; give it a `message` without either",
+      &validation - policy.validations.data());
+}
+
+}  // namespace
+
+PolicyAdvice advise(const policy::Policy& policy, const PolicyContext& context) {
+  PolicyAdvice found;
+  std::vector<Advice>& advice = found.advice;
+  if (!context.has_binding) {
+    advice.push_back({"unbound-policy",
+                      fmt::format("no binding names this policy, so it does nothing; add a "
+                                  "ValidatingAdmissionPolicyBinding with policyName: {}",
+                                  policy.name),
+                      policy.manifest->line_of(Path{"metadata", "name"})});
+  }
+  advise_on_resources(*policy.manifest, "matchConstraints", policy.matcher, context.catalog,
+                      advice);
+  advise_on_fields(policy, context, found);
+  advise_on_costs(policy, advice);
+  if (std::ranges::any_of(context.bindings, warns)) {
+    for (const policy::Validation* validation : with_lost_warning(policy)) {
+      advice.push_back({"lost-warning", describe_lost_warning(policy, *validation),
+                        validation->expression->line()});
+    }
+  }
+  std::ranges::stable_sort(advice, {}, &Advice::line);
+  return found;
+}
+
+std::vector<Advice> advise(const policy::Binding& binding, const BindingContext& context) {
+  std::vector<Advice> advice;
+  const Manifest& manifest = *binding.manifest;
+  if (!context.has_policy) {
+    advice.push_back(
+        {"missing-policy",
+         fmt::format("there is no policy \"{}\", so this binding does nothing; correct the "
+                     "name, or name the policy's file too",
+                     binding.policy_name),
+         manifest.line_of(Path{"spec", "policyName"})});
+  }
+  advise_on_resources(manifest, "matchResources", binding.matcher, context.catalog, advice);
+  const policy::Policy* policy = context.policy;
+  if (policy && policy->param_kind && policy->fails_closed && binding.param_ref &&
+      binding.param_ref->denies_if_missing && !contains(binding.actions, Action::kDeny)) {
+    advice.push_back(
+        {"warn-can-deny",
+         "this binding has no Deny action, yet denies every request while its parameter is "
+         "missing; set parameterNotFoundAction: Allow",
+         manifest.line_of(Path{"spec", "paramRef", "parameterNotFoundAction"})});
+  }
+  if (policy && !context.policy_is_advised && warns(&binding)) {
+    for (const policy::Validation* validation : with_lost_warning(*policy)) {
+      advice.push_back({"lost-warning", describe_lost_warning(*policy, *validation),
+                        manifest.line_of(Path{"spec", "validationActions"})});
+    }
+  }
+  std::ranges::stable_sort(advice, {}, &Advice::line);
+  return advice;
+}
+
+}  // namespace usher::advice

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kube/catalog.h"
+#include "policy/policy.h"
+#include "usher/lint.h"
+
+// Findings about valid policies and bindings that will not do what they seem to. Each must be true:
+// where the analysis cannot be sure, it says nothing.
+namespace usher::advice {
+
+struct PolicyContext {
+  const kube::Catalog& catalog;
+  std::span<const policy::Binding* const> bindings;  // The policy's own.
+  // Also true if one names it but is invalid.
+  bool has_binding;
+  std::span<const policy::Policy* const> all_policies;
+};
+
+struct PolicyAdvice {
+  std::vector<Advice> advice;  // By line.
+  // The expressions that read no field that their objects lack, whatever their kinds.
+  std::vector<const policy::Expression*> with_sound_fields;
+};
+
+PolicyAdvice advise(const policy::Policy& policy, const PolicyContext& context);
+
+struct BindingContext {
+  const kube::Catalog& catalog;
+  const policy::Policy* policy;  // Null if it is missing or invalid.
+  bool has_policy;
+  // Otherwise the binding is told of what concerns the two of them.
+  bool policy_is_advised;
+};
+
+std::vector<Advice> advise(const policy::Binding& binding, const BindingContext& context);
+
+}  // namespace usher::advice

@@ -1,0 +1,184 @@
+#include "advice/fields.h"
+
+#include <algorithm>
+
+#include "advice/rehearsal.h"
+#include "advice/subresources.h"
+#include "base/text.h"
+#include "kubecel/property_names.h"
+
+namespace usher::advice {
+namespace {
+
+// The name that an escaped one stands for; none if it is not escaped.
+std::optional<std::string> unescaped(std::string_view name) {
+  std::optional<std::string> plain = kubecel::unescape_property_name(name);
+  return plain == name ? std::nullopt : plain;
+}
+
+std::string describe_kinds(const std::set<std::string_view>& kinds) {
+  constexpr size_t kMostNamed = 4;
+  std::vector<std::string> names;
+  for (const std::string_view kind : kinds) {
+    if (!kind.empty() && names.size() < kMostNamed) names.emplace_back(kind);
+  }
+  if (names.empty()) return "any kind";
+  if (kinds.size() > names.size()) names.emplace_back("others");
+  return join(names, ", ");
+}
+
+std::string suggest_field(const Sighting& sighting) {
+  const kube::Schema& parent = *sighting.lacking_parent.schema;
+  if (parent.type == kube::SchemaType::kArray)
+    return "it is a list, so index it or use all() or exists()";
+  std::vector<std::string_view> names;
+  for (const kube::Property& property : parent.properties) names.push_back(property.name.text());
+  const std::string_view nearest = closest_spelling(sighting.name, names);
+  return nearest.empty() ? "correct the path" : fmt::format("did you mean \"{}\"?", nearest);
+}
+
+class FieldAdviser {
+ public:
+  FieldAdviser(const policy::Policy& policy, const PolicyContext& context, PolicyAdvice& found)
+      : policy_(policy), context_(context), found_(found) {}
+
+  void advise() {
+    for (const policy::Expression& expression : policy_.expressions) advise_on_names(expression);
+    for (const Scenario& scenario : scenarios_of(policy_, context_)) {
+      if (!rehearse(scenario)) return;
+    }
+    advise_on_unknown_fields();
+    for (const auto& [cause, site] : null_reads_) advise_on_null(cause, site);
+    advise_on_subresources(policy_, context_, reads_, found_.advice);
+    for (const policy::Expression& expression : policy_.expressions) {
+      if (!unsound_.contains(&expression)) found_.with_sound_fields.push_back(&expression);
+    }
+  }
+
+ private:
+  void add(const char* id, const Site& site, std::string message) {
+    found_.advice.push_back(
+        {id, std::move(message), line_of(policy_, *site.expression, *site.expr)});
+    unsound_.insert(site.expression);
+  }
+
+  void advise_on_names(const policy::Expression& expression) {
+    bool in_condition = contains(expression.path(), PathStep("matchConditions"));
+    cel::walk(*expression.ast().root, [&](const cel::Expr& expr) {
+      if (expr.binding == cel::Binding::kVariable && expr.slot == kubecel::kNamespaceObjectSlot &&
+          std::exchange(in_condition, false)) {
+        add("null-namespace-object", {&expression, &expr},
+            "namespaceObject is always null in a match condition; use a namespaceSelector, or move "
+            "the "
+            "test into the validations");
+      }
+      if (expr.kind != cel::ExprKind::kSelect && expr.kind != cel::ExprKind::kHas) return;
+      if (const std::optional<std::string> plain = unescaped(expr.name)) {
+        const bool is_word = kubecel::is_reserved_word(*plain);
+        add("escaped-name", {&expression, &expr},
+            fmt::format(
+                "a policy's objects have no escaped names, so there is no key {}; write {}",
+                expr.name,
+                is_word && plain == "namespace" ? ".namespace" : fmt::format("['{}']", *plain)));
+      }
+    });
+  }
+
+  // False if the policy is too large to follow.
+  bool rehearse(const Scenario& scenario) {
+    Rehearsal rehearsal(policy_, scenario, context_.catalog, sightings_);
+    std::vector<Fact> results;
+    results.reserve(policy_.expressions.size());
+    for (const policy::NamedExpression& condition : policy_.conditions) {
+      results.push_back(rehearsal.evaluate(*condition.expression));
+    }
+    if (std::ranges::any_of(results, [](const Fact& fact) { return fact.is(false); }))
+      return !rehearsal.ran_out();
+    for (const policy::Validation& validation : policy_.validations) {
+      results.push_back(rehearsal.evaluate(*validation.expression));
+    }
+    for (const policy::NamedExpression& annotation : policy_.annotations) {
+      results.push_back(rehearsal.evaluate(*annotation.expression));
+    }
+    if (rehearsal.is_sure()) {
+      for (const Fact& result : results) note_fault(scenario, result);
+    }
+    reads_.push_back({scenario, rehearsal.read()});
+    // A message matters only where its validation can fail.
+    for (size_t i = 0; i < policy_.validations.size(); ++i) {
+      const policy::Expression* message = policy_.validations[i].message_expression;
+      if (message && !results[policy_.conditions.size() + i].is(true)) rehearsal.evaluate(*message);
+    }
+    return !rehearsal.ran_out();
+  }
+
+  void note_fault(const Scenario& scenario, const Fact& result) {
+    if (!result.fault) return;
+    const auto& [cause, site] = *result.fault;
+    if (cause != Fault::Cause::kMissingField) {
+      null_reads_.emplace(cause, site);
+    } else if (result.always_fails && scenario.is_named) {
+      always_failing_[site].insert(scenario.kind());
+    } else {
+      unsound_.insert(site.expression);
+    }
+  }
+
+  void advise_on_unknown_fields() {
+    std::set<std::pair<int, std::string>> said;
+    for (const auto& [site, sighting] : sightings_) {
+      const auto failing = always_failing_.find(site);
+      if (sighting.may_exist && failing == always_failing_.end()) continue;
+      unsound_.insert(site.expression);
+      if (unescaped(sighting.name)) continue;
+      std::string message =
+          sighting.may_exist
+              ? fmt::format(
+                    "{} has no field \"{}\" in {}, so this fails for every one of them; test "
+                    "object.kind first, or match fewer kinds",
+                    sighting.lacking_parent.path, sighting.name, describe_kinds(failing->second))
+              : fmt::format("{} has no field \"{}\" in {}; {}", sighting.lacking_parent.path,
+                            sighting.name, describe_kinds(sighting.lacking_kinds),
+                            suggest_field(sighting));
+      if (said.emplace(line_of(policy_, *site.expression, *site.expr), message).second) {
+        add("unknown-field", site, std::move(message));
+      }
+    }
+  }
+
+  void advise_on_null(Fault::Cause cause, const Site& site) {
+    if (cause == Fault::Cause::kNullObject) {
+      add("null-object-on-delete", site,
+          "the rules take DELETE, where `object` is null and this fails; read oldObject, test "
+          "request.operation first, or drop DELETE from the rules");
+    } else {
+      add("null-old-object-on-create", site,
+          "the rules take CREATE, where `oldObject` is null and this fails; begin with "
+          "`oldObject == null ||`, or drop CREATE from the rules");
+    }
+  }
+
+  const policy::Policy& policy_;
+  const PolicyContext& context_;
+  PolicyAdvice& found_;
+  Sightings sightings_;
+  std::vector<ScenarioReads> reads_;
+  std::map<Site, std::set<std::string_view>> always_failing_;
+  std::set<std::pair<Fault::Cause, Site>> null_reads_;
+  std::set<const policy::Expression*> unsound_;
+};
+
+}  // namespace
+
+void advise_on_fields(const policy::Policy& policy, const PolicyContext& context,
+                      PolicyAdvice& found) {
+  FieldAdviser(policy, context, found).advise();
+}
+
+int line_of(const policy::Policy& policy, const policy::Expression& expression,
+            const cel::Expr& expr) {
+  const size_t trimmed = expression.source().find(expression.ast().source);
+  return policy.manifest->line_within(expression.path(), trimmed + expr.position);
+}
+
+}  // namespace usher::advice

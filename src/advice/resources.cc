@@ -1,0 +1,116 @@
+#include "advice/resources.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "base/text.h"
+
+namespace usher::advice {
+namespace {
+
+using Kinds = std::vector<const kube::Kind*>;
+
+bool lists(std::span<const Value> patterns, std::string_view text) {
+  return std::ranges::any_of(patterns,
+                             [text](Value one) { return one.text() == text || one.text() == "*"; });
+}
+
+template <typename Predicate>
+Kinds kinds_that(Kinds kinds, Predicate predicate) {
+  std::erase_if(kinds, [&](const kube::Kind* kind) { return !predicate(*kind); });
+  return kinds;
+}
+
+std::string quoted_parts(const Kinds& kinds, std::string_view kube::Kind::* part) {
+  std::set<std::string_view> distinct;
+  for (const kube::Kind* kind : kinds) distinct.insert(kind->*part);
+  return fmt::format("\"{}\"", join(distinct, "\" or \""));
+}
+
+// Whether a cluster may serve resources in one of the groups that usher has not been shown.
+bool may_be_extended(std::span<const Value> groups) {
+  return std::ranges::any_of(groups, [](Value group) {
+    const std::string_view name = group.text();
+    const bool is_built_in =
+        contains(kube::built_in_kinds() | std::views::transform(&kube::Kind::group), name);
+    return name == "*" || (contains(name, '.') && !contains(name, '/') && !is_built_in);
+  });
+}
+
+std::string mend_for_subresource(const Kinds& kinds, std::string_view subresource) {
+  std::vector<std::string_view> names;
+  for (const kube::Kind* kind : kinds) {
+    for (const kube::Subresource& part : kind->subresources) names.push_back(part.name);
+  }
+  if (subresource.empty() || subresource == "*" || contains(names, subresource)) return "";
+  const std::string_view nearest = closest_spelling(subresource, names);
+  return nearest.empty() ? fmt::format("{} have no such subresource", kinds[0]->plural)
+                         : fmt::format("did you mean \"{}/{}\"?", kinds[0]->plural, nearest);
+}
+
+std::string mend_for_unknown_name(const policy::Rule& rule, std::string_view resource,
+                                  const Kinds& served) {
+  const std::string lower = to_lower(resource);
+  const bool is_open = may_be_extended(rule.groups);
+  const Kinds meant = kinds_that(served, [&](const kube::Kind& kind) {
+    return (kind.singular == lower || kind.plural == lower) &&
+           (!is_open || lists(rule.groups, kind.group));
+  });
+  if (!meant.empty() && meant[0]->plural != resource) {
+    return fmt::format("rules take the plural name in lower case: \"{}\"", meant[0]->plural);
+  }
+  if (lower != resource) return "rules take the plural name in lower case";
+  if (is_open) return "";
+  if (!meant.empty())
+    return fmt::format("add {} to apiGroups", quoted_parts(meant, &kube::Kind::group));
+  std::vector<std::string_view> plurals;
+  for (const kube::Kind* kind : served) plurals.push_back(kind->plural);
+  const std::string_view nearest = closest_spelling(resource, plurals);
+  return nearest.empty() ? "a default cluster serves none of that name in these groups"
+                         : fmt::format("did you mean \"{}\"?", nearest);
+}
+
+// Empty if the pattern names something, or may.
+std::string mend_for(const policy::Rule& rule, const policy::ResourcePattern& pattern,
+                     const Kinds& served) {
+  const Kinds in_groups = kinds_that(served, [&](const kube::Kind& kind) {
+    return lists(rule.groups, kind.group) &&
+           (kind.plural == pattern.resource || pattern.resource == "*");
+  });
+  if (pattern.resource == "*") {
+    const bool is_empty = in_groups.empty() && !may_be_extended(rule.groups);
+    return is_empty ? "a default cluster serves none of these groups; the core group is \"\"" : "";
+  }
+  if (in_groups.empty()) return mend_for_unknown_name(rule, pattern.resource, served);
+  const Kinds in_versions = kinds_that(
+      in_groups, [&](const kube::Kind& kind) { return lists(rule.versions, kind.version); });
+  if (!in_versions.empty()) return mend_for_subresource(in_versions, pattern.subresource);
+  return fmt::format("add {} to apiVersions", quoted_parts(in_groups, &kube::Kind::version));
+}
+
+}  // namespace
+
+void advise_on_resources(const Manifest& manifest, std::string_view field,
+                         const policy::Matcher& matcher, const kube::Catalog& catalog,
+                         std::vector<Advice>& advice) {
+  const Kinds served = catalog.kinds();
+  for (const auto& [list, rules] : {std::pair("resourceRules", &matcher.rules),
+                                    {"excludeResourceRules", &matcher.exclusions}}) {
+    for (size_t r = 0; r < rules->size(); ++r) {
+      const policy::Rule& rule = (*rules)[r];
+      for (size_t i = 0; i < rule.resources.size(); ++i) {
+        const policy::ResourcePattern& pattern = rule.resources[i];
+        const std::string mend = mend_for(rule, pattern, served);
+        if (mend.empty()) continue;
+        advice.push_back(
+            {"unknown-resource",
+             fmt::format("\"{}{}{}\" matches nothing here; {}", pattern.resource,
+                         pattern.subresource.empty() ? "" : "/", pattern.subresource, mend),
+             manifest.line_of(Path{"spec", field, list, r, "resources", i})});
+      }
+    }
+  }
+}
+
+}  // namespace usher::advice

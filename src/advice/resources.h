@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "document/manifest.h"
+#include "kube/catalog.h"
+#include "policy/match.h"
+#include "usher/lint.h"
+
+namespace usher::advice {
+
+// `unknown-resource`, for the matcher at spec.FIELD of the manifest.
+void advise_on_resources(const Manifest& manifest, std::string_view field,
+                         const policy::Matcher& matcher, const kube::Catalog& catalog,
+                         std::vector<Advice>& advice);
+
+}  // namespace usher::advice

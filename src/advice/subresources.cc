@@ -1,0 +1,95 @@
+#include "advice/subresources.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace usher::advice {
+namespace {
+
+constexpr std::string_view kEphemeral = "ephemeralcontainers";
+
+// An ephemeral container can have no ports, probes or resources, so checks of those cannot be
+// dodged.
+bool checks_what_debugging_can_set(const std::set<std::string>& paths) {
+  constexpr std::string_view kFields[] = {
+      "image", "imagePullPolicy", "securityContext", "command", "args",
+      "env",   "envFrom",         "volumeMounts"};
+  return std::ranges::any_of(kFields, [&paths](std::string_view field) {
+    return paths.contains(concatenate({"object.spec.containers[].", field}));
+  });
+}
+
+bool reads_ephemeral_containers(const ScenarioReads& read) {
+  return read.paths.contains("object.spec.ephemeralContainers");
+}
+
+int line_of_resource(const policy::Policy& policy, const kube::Kind& resource) {
+  for (size_t i = 0; i < policy.matcher.rules.size(); ++i) {
+    if (!policy.matcher.rules[i].names(resource, "")) continue;
+    return policy.manifest->line_of(
+        Path{"spec", "matchConstraints", "resourceRules", i, "resources"});
+  }
+  return policy.manifest->line();
+}
+
+void advise_on_scale(const policy::Policy& policy, const PolicyContext& context,
+                     std::span<const ScenarioReads> reads, std::vector<Advice>& advice) {
+  std::set<std::string> unguarded;
+  int line = 0;
+  for (const auto& [scenario, paths] : reads) {
+    const kube::Kind* resource = scenario.resource;
+    if (!resource || !resource->scale || scenario.subresource ||
+        scenario.verb != policy::Verb::kUpdate ||
+        !paths.contains(concatenate({"object", resource->scale->spec_replicas}))) {
+      continue;
+    }
+    // A Scale has few fields, so it often has a policy of its own.
+    if (std::ranges::any_of(context.all_policies, [resource](const policy::Policy* other) {
+          return may_match(other->matcher, *resource, "scale", policy::Verb::kUpdate);
+        })) {
+      continue;
+    }
+    unguarded.insert(concatenate({resource->plural, "/scale"}));
+    if (line == 0) line = line_of_resource(policy, *resource);
+  }
+  if (unguarded.empty()) return;
+  advice.push_back(
+      {"unguarded-subresource",
+       fmt::format("`kubectl scale` and autoscalers change the replicas without this policy "
+                   "seeing it; match {} too",
+                   join(unguarded, ", ")),
+       line});
+}
+
+void advise_on_ephemeral_containers(const policy::Policy& policy,
+                                    std::span<const ScenarioReads> reads,
+                                    std::vector<Advice>& advice) {
+  const kube::Kind& pods = *kube::find_built_in_kind("v1", "Pod");
+  bool checks_containers = false;
+  bool checks_ephemeral = false;
+  for (const ScenarioReads& read : reads) {
+    if (read.scenario.resource != &pods) continue;
+    checks_containers = checks_containers || checks_what_debugging_can_set(read.paths);
+    checks_ephemeral = checks_ephemeral || reads_ephemeral_containers(read);
+  }
+  const bool is_matched = may_match(policy.matcher, pods, kEphemeral, policy::Verb::kUpdate);
+  if (!(checks_containers || checks_ephemeral) || (is_matched && checks_ephemeral)) return;
+  std::vector<std::string_view> mends;
+  if (!is_matched) mends.emplace_back("match UPDATE of pods/ephemeralcontainers");
+  if (!checks_ephemeral) mends.emplace_back("check object.spec.?ephemeralContainers too");
+  advice.push_back({"unguarded-subresource",
+                    "`kubectl debug` can add a container that this policy does not check; " +
+                        join(mends, ", and "),
+                    line_of_resource(policy, pods)});
+}
+
+}  // namespace
+
+void advise_on_subresources(const policy::Policy& policy, const PolicyContext& context,
+                            std::span<const ScenarioReads> reads, std::vector<Advice>& advice) {
+  advise_on_scale(policy, context, reads, advice);
+  advise_on_ephemeral_containers(policy, reads, advice);
+}
+
+}  // namespace usher::advice
