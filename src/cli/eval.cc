@@ -1,5 +1,7 @@
 #include "cli/command.h"
+#include "base/text.h"
 #include "cli/pipeline.h"
+#include "cli/prompt.h"
 #include "cli/request_options.h"
 #include "cli/state_options.h"
 #include "usher/expression.h"
@@ -30,12 +32,13 @@ class EvalCommand final : public Command {
     return {"eval", "The value of a CEL expression, once for each object",
             "  usher eval \"quantity('1Gi').asInteger()\"\n"
             "  usher eval -f pod.yaml object      # what the server makes of a manifest\n"
-            "  usher eval -f pod.yaml 'object.spec.containers.map(c, c.imagePullPolicy)'\n"};
+            "  usher eval -f pod.yaml 'object.spec.containers.map(c, c.imagePullPolicy)'\n"
+            "  usher eval -f pod.yaml             # a prompt, with history\n"};
   }
 
   Flags flags() override {
     static constexpr std::string_view kFormats[] = {"text", "jsonl"};
-    Flags flags = {{"EXPRESSION", &source_, "", "The expression", {}, true},
+    Flags flags = {{"EXPRESSION", &source_, "", "The expression; with none, a prompt asks for them"},
                    {"-f,--file", &paths_, "PATH", "Manifests: a file, a folder or -; repeatable"}};
     state_.add_flags(flags);
     request_.add_flags(flags);
@@ -46,25 +49,41 @@ class EvalCommand final : public Command {
 
   ExitStatus run(Console& console) override {
     Remarks remarks;
-    check_stdin_used_once({paths_, state_.paths, request_.old_paths()}, remarks);
+    // The prompt reads standard input.
+    const std::vector<std::string> prompt(source_.empty() ? 1 : 0, "-");
+    check_stdin_used_once({prompt, paths_, state_.paths, request_.old_paths()}, remarks);
     const std::optional<State> state =
         remarks.errors.empty() ? load_state(state_, remarks) : std::nullopt;
     if (state) request_.load(*state, state_.default_namespace, remarks);
     remarks.print(console);
     if (!remarks.errors.empty()) return ExitStatus::kUndecided;
 
-    const Result<Expression> expression = Expression::compile(source_, *state);
+    return source_.empty() ? converse(*state, console) : evaluate(source_, *state, console);
+  }
+
+ private:
+  ExitStatus converse(const State& state, Console& console) {
+    Prompt prompt;
+    ExitStatus worst = ExitStatus::kPassed;
+    while (const std::optional<std::string> line = prompt.read_line()) {
+      if (trim_space(*line).empty()) continue;
+      worst = std::max(worst, evaluate(*line, state, console));
+      console.flush();
+    }
+    return prompt.is_interactive() ? ExitStatus::kPassed : worst;
+  }
+
+  ExitStatus evaluate(std::string_view source, const State& state, Console& console) {
+    const Result<Expression> expression = Expression::compile(source, state);
     if (!expression) {
       console.error(expression.error());
       return ExitStatus::kUndecided;
     }
-    const report::VerdictTally tally = paths_.empty() ? evaluate_once(*expression, *state, console)
-                                                      : evaluate_each(*expression, *state, console);
+    const report::VerdictTally tally = paths_.empty() ? evaluate_once(*expression, state, console) : evaluate_each(*expression, state, console);
     if (tally.errors > tally.denied) return ExitStatus::kUndecided;
     return tally.denied > 0 ? ExitStatus::kFailed : ExitStatus::kPassed;
   }
 
- private:
   report::VerdictTally evaluate_once(const Expression& expression, const State& state,
                                      Console& console) {
     ObjectOutput output;

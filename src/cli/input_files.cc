@@ -115,6 +115,11 @@ std::vector<InputFile> list_files(std::span<const std::string> paths, Walk walk)
   return files;
 }
 
+Result<ParsedManifests> InputReader::Piece::parse() {
+  auto* raw = std::get_if<RawDocument>(&content);
+  return raw ? parse_manifests(std::move(*raw), file->name()) : std::get<Diagnostic>(content);
+}
+
 std::optional<InputReader::Piece> InputReader::next() {
   for (; !remaining_.empty(); remaining_ = remaining_.subspan(1)) {
     const InputFile& file = remaining_.front();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "document/splitter.h"
+#include "document/manifest.h"
 
 namespace usher::cli {
 
@@ -32,6 +32,9 @@ class InputReader {
   struct Piece {
     const InputFile* file;
     std::variant<RawDocument, Diagnostic> content;
+
+    // Uses up the content.
+    Result<ParsedManifests> parse();
   };
 
   explicit InputReader(std::span<const InputFile> files) : remaining_(files) {}

@@ -10,10 +10,7 @@ Loaded load_documents(std::span<const InputFile> files) {
   Loaded loaded;
   ManifestFilter filter(image::is_image_document);
   for (InputReader reader(files); std::optional<InputReader::Piece> piece = reader.next();) {
-    auto* raw = std::get_if<RawDocument>(&piece->content);
-    const Result<ParsedManifests> parsed =
-        raw ? parse_manifests(std::move(*raw), piece->file->name())
-            : std::get<Diagnostic>(piece->content);
+    const Result<ParsedManifests> parsed = piece->parse();
     if (!parsed) {
       loaded.errors.push_back(parsed.error());
       continue;

@@ -1,28 +1,17 @@
 #include "cli/state_options.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <map>
 
 #include "base/text.h"
+#include "kubecel/version.h"
 
 namespace usher::cli {
 namespace {
 
 void append_all(std::vector<Diagnostic>& to, const std::vector<Diagnostic>& more) {
   to.insert(to.end(), more.begin(), more.end());
-}
-
-// Takes what `kubectl version` prints too: v1.34.3-gke.100.
-std::optional<int> parse_minor_version(std::string_view text) {
-  if (text.starts_with('v')) text.remove_prefix(1);
-  if (!text.starts_with("1.")) return std::nullopt;
-  int minor = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data() + 2, end, minor);
-  return error == std::errc() && (stop == end || *stop == '.') ? std::optional(minor)
-                                                               : std::nullopt;
 }
 
 std::vector<Document> read_static_manifests(const std::string& folder, Remarks& remarks) {
@@ -77,11 +66,10 @@ std::optional<StateInput> read_state_files(const StateOptions& options,
   StateInput input = {.documents = remarks.take(load_documents(files)),
                       .bind_all = options.bind_all,
                       .default_namespace = options.default_namespace};
-  if (const std::optional<int> minor = parse_minor_version(options.kubernetes_version)) {
-    input.kubernetes_minor = *minor;
+  if (const Result<kubecel::Version> version = kubecel::Version::parse(options.kubernetes_version)) {
+    input.kubernetes_minor = version->minor;
   } else {
-    remarks.errors.push_back(
-        failure("--kubernetes-version takes 1.N, not \"{}\"", options.kubernetes_version));
+    remarks.errors.push_back(failure("--kubernetes-version: {}", version.error().message));
   }
   if (!options.static_manifests.empty()) {
     input.static_manifests = read_static_manifests(options.static_manifests, remarks);
@@ -101,8 +89,12 @@ void StateOptions::add_flags(Flags& flags) {
        "A file, a folder or -; repeatable"});
   flags.push_back({"-n,--namespace", &default_namespace, "NAME",
                    "The namespace of objects that name none (default: default)"});
-  flags.push_back({"--kubernetes-version", &kubernetes_version, "1.N",
-                   "The cluster's version, 1.30 to 1.37 (default: 1.34)"});
+  flags.push_back(version_flag());
+}
+
+Flag StateOptions::version_flag() {
+  return {"--kubernetes-version", &kubernetes_version, "1.N",
+                   "The cluster's version, 1.30 to 1.37 (default: 1.34)"};
 }
 
 Flag StateOptions::static_manifests_flag() {

@@ -23,6 +23,7 @@ struct StateOptions {
 
   // -p, -n and --kubernetes-version.
   void add_flags(Flags& flags);
+  Flag version_flag();
   Flag static_manifests_flag();
   Flag bind_all_flag();
 };

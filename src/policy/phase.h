@@ -56,7 +56,7 @@ class Phase final : private cel::LazyObject {
 
 // Whether an evaluation stopped at the arena's limit.
 inline bool ran_out_of_memory(const cel::Outcome& outcome) {
-  return outcome.cancelled && outcome.cost <= cel::kDefaultCostLimit;
+  return outcome.out_of_memory;
 }
 
 // The memory that judging one object may take.

@@ -1,1 +1,1 @@
-usher_module(report USES admission)
+usher_module(report USES suite)

@@ -83,7 +83,7 @@ std::string Stream::json_tail(const Summary& summary) const {
   }
   if (summary.write_more) summary.write_more(counts);
   counts.end_object();
-  return tail + "}\n";
+  return tail + summary.more_json + "}\n";
 }
 
 }  // namespace usher::report

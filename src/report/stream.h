@@ -19,6 +19,7 @@ struct Summary {
   std::vector<Count> counts;  // For JSON.
   std::string sentence;       // For people.
   bool passed = false;
+  std::string more_json = {};  // Further members of the top-level object, each after a comma.
   std::function<void(JsonWriter&)> write_more = {};  // Members for JSON, after the counts.
 };
 

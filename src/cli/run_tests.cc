@@ -1,0 +1,122 @@
+// `usher test`.
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/state_options.h"
+#include "document/decimal.h"
+#include "report/suite.h"
+
+namespace usher::cli {
+namespace {
+
+// The files that suites name, each read once.
+class SuiteFiles {
+ public:
+  explicit SuiteFiles(Console& console) : console_(console) {}
+
+  Result<std::vector<Document>> load(const std::string& path) {
+    if (const auto known = loaded_.find(path); known != loaded_.end()) return known->second;
+    std::vector<InputFile> files = list_files({&path, 1});
+    std::erase_if(files, [](const InputFile& file) { return !file.named_outright && file.path.ends_with(suite::kFileSuffix); });
+    const Loaded loaded = load_documents(files);
+    for (const Diagnostic& warning : loaded.warnings) console_.warning(warning);
+    if (!loaded.errors.empty()) return loaded.errors[0];
+    if (loaded.documents.empty()) return Diagnostic{"found no objects", path};
+    return loaded_[path] = loaded.documents;
+  }
+
+ private:
+  Console& console_;
+  StringMap<std::vector<Document>> loaded_;
+};
+
+class TestCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"test", "Run policy tests",
+            "  usher test policies/\n"
+            "  usher test --min-coverage 100 -o junit . > report.xml\n"};
+  }
+
+  Flags flags() override {
+    return {{"PATH", &paths_, "", "Suites, or folders to search for files whose names end in usher-test.yaml (default: .)"},
+            {"--coverage", &shows_coverage_, "", "Show which validations were seen both true and false, and which branches never ran"},
+            {"--min-coverage", &min_coverage_, "PERCENT", "Fail if fewer validations than this were seen both true and false"},
+            state_.version_flag(),
+            state_.bind_all_flag(),
+            output_flag(format_)};
+  }
+
+  ExitStatus run(Console& console) override {
+    Remarks remarks;
+    const std::optional<StateInput> defaults = read_state(state_, remarks);
+    const std::optional<double> minimum = min_coverage_.empty() ? 0 : parse_decimal(split(min_coverage_, '%')[0]);
+    if (!minimum || *minimum < 0 || *minimum > 100) remarks.errors.push_back({"--min-coverage takes a number from 0 to 100"});
+    if (!remarks.errors.empty()) return give_up(remarks, format_, console);
+
+    report::Stream stream = console.open_report(format_);
+    report::TestTally tally = {.min_coverage = *minimum};
+    suite::Coverage coverage;
+    SuiteFiles files(console);
+    const std::vector<InputFile> suites = find_suites();
+    for (InputReader reader(suites); std::optional<InputReader::Piece> piece = reader.next();) {
+      report_on(run_piece(*piece, *defaults, files, coverage), console, stream, tally);
+    }
+    if (tally.passed + tally.failed + tally.errors == 0) {
+      const Diagnostic none = failure("found no test case; a suite's file name ends in {}", suite::kFileSuffix);
+      report_on({.errors = {none}}, console, stream, tally);
+    }
+    if (shows_coverage_ || !min_coverage_.empty()) tally.coverage = coverage.report();
+    const bool passed = tally.finish(stream);
+    return tally.errors > 0 ? ExitStatus::kUndecided : passed ? ExitStatus::kPassed : ExitStatus::kFailed;
+  }
+
+ private:
+  std::vector<InputFile> find_suites() const {
+    std::vector<InputFile> files = list_files(paths_.empty() ? std::vector<std::string>{"."} : paths_);
+    std::erase_if(files, [](const InputFile& file) {
+      return !file.named_outright && !file.error && !file.path.ends_with(suite::kFileSuffix);
+    });
+    for (InputFile& file : files) {
+      if (file.path.starts_with("./")) file.path.erase(0, 2);
+    }
+    return files;
+  }
+
+  static suite::SuiteResult run_piece(InputReader::Piece& piece, const StateInput& defaults, SuiteFiles& files,
+                                      suite::Coverage& coverage) {
+    const Result<ParsedManifests> parsed = piece.parse();
+    if (!parsed) return {.errors = {parsed.error()}};
+    if (parsed->manifests.empty()) return {};
+    const Result<suite::Suite> read = suite::read_suite(*parsed->manifests[0], defaults,
+                                                        [&files](const std::string& path) { return files.load(path); });
+    return read ? suite::run_suite(*read, coverage) : suite::SuiteResult{.errors = {read.error()}};
+  }
+
+  static void report_on(const suite::SuiteResult& result, Console& console, report::Stream& stream, report::TestTally& tally) {
+    for (const Diagnostic& notice : result.notices) console.notice(notice);
+    for (const Diagnostic& error : result.errors) {
+      console.error(error);
+      stream.add_error(error);
+      ++tally.errors;
+    }
+    for (const suite::CaseResult& one : result.cases) {
+      std::string fragment;
+      report::render_case(one, stream.style(), fragment);
+      stream.add(fragment);
+      ++(one.passed() ? tally.passed : tally.failed);
+    }
+  }
+
+  std::vector<std::string> paths_;
+  StateOptions state_;
+  bool shows_coverage_ = false;
+  std::string min_coverage_;
+  std::string format_ = "text";
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_test_command() { return std::make_unique<TestCommand>(); }
+
+}  // namespace usher::cli

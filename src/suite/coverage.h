@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "policy/phase.h"
+#include "usher/state.h"
+
+namespace usher::suite {
+
+struct CoverageReport {
+  struct Validation {
+    std::string policy;
+    size_t index;
+    std::string file;
+    int line;
+    bool seen_true;
+    bool seen_false;
+
+    bool is_covered() const { return seen_true && seen_false; }
+  };
+  struct Branch {
+    std::string policy;
+    std::string text;
+    std::string file;
+    int line;
+  };
+
+  std::vector<Validation> validations;
+  std::vector<Branch> branches_never_run;
+
+  size_t covered() const;
+  // Of the validations, those seen both true and false; 100 if there are none.
+  double percent() const;
+};
+
+// Gathers what evaluations have reached, over any number of states. For one thread.
+class Coverage final : public policy::Observer {
+ public:
+  Coverage();
+  ~Coverage();
+
+  // Must come before any evaluation in that state. A policy from the same place counts once.
+  void add_policies(const State& state);
+
+  cel::Tracer& begin(const policy::Expression& expression) override;
+  void end(const policy::Expression& expression, const cel::Outcome& outcome) override;
+
+  // How many validations and match conditions have failed so far, under `Ignore` too.
+  size_t errors() const { return errors_; }
+
+  CoverageReport report() const;
+
+ private:
+  struct Reached;
+  struct Covered {
+    std::shared_ptr<const policy::Policy> policy;
+    std::vector<Reached> expressions;  // In the order of the policy's.
+  };
+
+  std::map<std::tuple<std::string, int, std::string>, Covered> policies_;
+  std::map<const policy::Expression*, Reached*> reached_;
+  size_t errors_ = 0;
+};
+
+}  // namespace usher::suite

@@ -1,0 +1,205 @@
+#include "suite/suite.h"
+
+#include <filesystem>
+
+#include "base/text.h"
+#include "document/json_writer.h"
+#include "kube/field_error.h"
+#include "kubecel/version.h"
+#include "suite/patch.h"
+
+namespace usher::suite {
+namespace {
+
+// A value of the suite, and where it stands.
+struct Node {
+  Value value;
+  kube::FieldPath path;
+
+  Node operator[](const char* key) const { return {value[key], path / key}; }
+  explicit operator bool() const { return !value.is_null(); }
+};
+
+// Keeps the first fault and reads on with stand-ins, so that each step need not check.
+class SuiteReader {
+ public:
+  SuiteReader(const Manifest& manifest, const LoadDocuments& load) : manifest_(manifest), load_(load) {}
+
+  Result<Suite> read(const StateInput& cluster) {
+    const Node root = {manifest_.value(), {}};
+    if (!manifest_.warnings().empty()) return manifest_.warnings()[0];
+    check_keys(root, kSuiteKeys, "a suite");
+    Suite suite = {manifest_.file(), cluster, {}};
+    suite.cluster.documents = documents(required(root, "policies"));
+    suite.cluster.bind_all = flag(root["bindAll"], cluster.bind_all);
+    if (const Node node = root["kubernetesVersion"]) {
+      const Result<kubecel::Version> version = kubecel::Version::parse(text(node));
+      if (version) suite.cluster.kubernetes_minor = version->minor;
+      if (!version) fail(node, version.error().message);
+    }
+    for (const Node& node : items(required(root, "cases"))) suite.cases.push_back(read_case(node, cluster));
+    if (suite.cases.empty()) fail(root["cases"], "the suite has no case");
+    if (fault_) return *fault_;
+    return suite;
+  }
+
+ private:
+  Case read_case(const Node& node, const StateInput& cluster) {
+    check_keys(node, kCaseKeys, "a case");
+    Case read = {.name = text(required(node, "name")), .line = manifest_.line_of(node.path.steps())};
+    read.request = read_request(node);
+    if (read.request.default_namespace.empty()) read.request.default_namespace = cluster.default_namespace;
+    read.objects = patched(documents(required(node, "object")), node["patch"]);
+    read_old_object(node, read.request);
+    if (node["state"]) read.state = documents(node["state"]);
+    read.expect = static_cast<Expectation>(choice(required(node, "expect"), kExpectationNames));
+    read.message = text(node["message"]);
+    if (node["message"] && (read.expect == Expectation::kAllow || read.expect == Expectation::kSkip)) {
+      fail(node["message"], "a message goes with deny, warn or error");
+    }
+    const Node annotations = node["auditAnnotations"];
+    if (annotations && !annotations.value.is_map()) fail(annotations, "auditAnnotations must be a map");
+    for (const auto& [key, value] : annotations.value.entries()) {
+      const Node annotation = {value, annotations.path / key.text()};
+      read.audit_annotations.emplace_back(key.text(), annotation ? std::optional(text(annotation)) : std::nullopt);
+    }
+    return read;
+  }
+
+  Request read_request(const Node& node) {
+    constexpr std::string_view kOperations[] = {"CREATE", "UPDATE", "DELETE"};
+    Request request = {.subresource = text(node["subresource"]),
+                       .dry_run = flag(node["dryRun"], false),
+                       .default_namespace = text(node["namespace"]),
+                       .judge_pods = flag(node["pods"], true),
+                       .cluster = text(node["cluster"])};
+    if (node["operation"]) {
+      request.operation = static_cast<Operation>(choice(node["operation"], kOperations));
+    } else if (node["oldObject"] || node["oldPatch"] || node["subresource"]) {
+      request.operation = Operation::kUpdate;
+    }
+    if (const Node user = node["user"]; user.value.is_map()) {
+      check_keys(user, kUserKeys, "a user");
+      if (user["username"]) request.user.name = text(user["username"]);
+      request.user.uid = text(user["uid"]);
+      for (const Node& group : items(user["groups"])) request.user.groups.push_back(text(group));
+    } else if (user) {
+      request.user.name = text(user);
+    }
+    return request;
+  }
+
+  // With no oldObject of its own, an UPDATE starts from the object before its patch.
+  void read_old_object(const Node& node, Request& request) {
+    const bool is_given = node["oldObject"] || node["oldPatch"];
+    if (request.operation != Operation::kUpdate) {
+      if (is_given || node["subresource"]) {
+        fail(node["operation"], "only an UPDATE has an old object or a subresource; what a DELETE removes is `object`");
+      }
+      return;
+    }
+    const Node source = node[node["oldObject"] ? "oldObject" : "object"];
+    const std::vector<Document> old = patched(documents(source), node["oldPatch"]);
+    if (old.size() == 1) request.old_object = old[0];
+    if (old.size() != 1) fail(source, "an UPDATE needs one old object");
+  }
+
+  // A path, an object written in place, or a list of these.
+  std::vector<Document> documents(const Node& node) {
+    std::vector<Document> found;
+    for (const Node& source : node.value.is_list() ? items(node) : std::vector{node}) {
+      if (source.value.is_map()) {
+        found.emplace_back(make_manifest(source.value, manifest_.file(), manifest_.line_of(source.path.steps())));
+        continue;
+      }
+      const std::string relative = text(source);
+      if (relative.empty()) fail(source, "expected a path or an object");
+      if (fault_) break;
+      std::string path = (std::filesystem::path(manifest_.file()).parent_path() / relative).lexically_normal();
+      // "-" would mean standard input.
+      const Result<std::vector<Document>> loaded = load_(path == "-" ? "./-" : path);
+      if (loaded) found.insert(found.end(), loaded->begin(), loaded->end());
+      if (!loaded) fail(source, loaded.error().to_string());
+    }
+    if (found.empty()) fail(node, "the list is empty");
+    return found;
+  }
+
+  std::vector<Document> patched(std::vector<Document> objects, const Node& patch) {
+    if (!patch) return objects;
+    for (Document& object : objects) {
+      Arena arena;
+      const Result<Value> result = apply_patch(arena, object.manifest()->value(), patch.value);
+      if (!result) {
+        fail(patch, result.error().message);
+        break;
+      }
+      // Its parts come from two files, so it is read afresh as one line: the patch's.
+      const int line = manifest_.line_of(patch.path.steps());
+      const Result<Value> reread = parse_json(arena, to_json(*result), {.first_line = line});
+      if (reread) object = Document(make_manifest(*reread, manifest_.file(), line));
+      if (!reread) fail(patch, reread.error().message);
+    }
+    return objects;
+  }
+
+  void check_keys(const Node& node, std::span<const std::string_view> known, std::string_view what) {
+    if (!node.value.is_map()) fail(node, fmt::format("{} must be a map", what));
+    for (const auto& [key, value] : node.value.entries()) {
+      if (contains(known, key.text())) continue;
+      const std::string_view nearest = closest_spelling(key.text(), known);
+      fail({value, node.path / key.text()},
+           fmt::format("unknown key \"{}\"; {}", key.text(),
+                       nearest.empty() ? fmt::format("{} may have {}", what, join(known, ", "))
+                                       : fmt::format("did you mean \"{}\"?", nearest)));
+    }
+  }
+
+  Node required(const Node& parent, const char* key) {
+    if (!parent[key]) fail(parent, fmt::format("\"{}\" is missing", key));
+    return parent[key];
+  }
+
+  std::vector<Node> items(const Node& node) {
+    if (node && !node.value.is_list()) fail_type(node, "a list");
+    std::vector<Node> nodes;
+    for (const Value item : node.value.items()) nodes.push_back({item, node.path / nodes.size()});
+    return nodes;
+  }
+
+  std::string text(const Node& node) {
+    if (node && !node.value.is_string()) fail_type(node, "text; put it in quotes");
+    return std::string(node.value.text());
+  }
+
+  bool flag(const Node& node, bool otherwise) {
+    if (node && !node.value.is_bool()) fail_type(node, "true or false");
+    return node ? node.value.is_true() : otherwise;
+  }
+
+  size_t choice(const Node& node, std::span<const std::string_view> choices) {
+    const auto found = std::ranges::find(choices, node.value.text());
+    if (found == choices.end()) fail_type(node, "one of " + join(choices, ", "));
+    return found == choices.end() ? 0 : static_cast<size_t>(found - choices.begin());
+  }
+
+  void fail_type(const Node& node, std::string_view wanted) {
+    fail(node, fmt::format("{} must be {}", path_to_string(node.path.steps()), wanted));
+  }
+
+  void fail(const Node& node, std::string message) {
+    if (!fault_) fault_ = manifest_.diagnostic(std::move(message), node.path.steps());
+  }
+
+  const Manifest& manifest_;
+  const LoadDocuments& load_;
+  std::optional<Diagnostic> fault_;
+};
+
+}  // namespace
+
+Result<Suite> read_suite(const Manifest& manifest, const StateInput& cluster, const LoadDocuments& load) {
+  return SuiteReader(manifest, load).read(cluster);
+}
+
+}  // namespace usher::suite

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "document/manifest.h"
+#include "usher/state.h"
+
+// Test suites for policies. docs/testing.md has the format.
+namespace usher::suite {
+
+inline constexpr std::string_view kFileSuffix = "usher-test.yaml";
+
+enum class Expectation : uint8_t { kAllow, kDeny, kWarn, kSkip, kError };
+
+// In the order of Expectation.
+inline constexpr std::string_view kExpectationNames[] = {"allow", "deny", "warn", "skip", "error"};
+
+constexpr std::string_view name_of(Expectation expectation) {
+  return kExpectationNames[static_cast<size_t>(expectation)];
+}
+
+// The keys that a suite, a case and a user may have.
+inline constexpr std::string_view kSuiteKeys[] = {"policies", "cases", "bindAll", "kubernetesVersion"};
+inline constexpr std::string_view kCaseKeys[] = {
+    "name", "object",    "patch", "oldObject", "oldPatch", "operation", "subresource", "namespace",
+    "user", "dryRun", "state", "cluster",   "pods",     "expect",    "message",     "auditAnnotations"};
+inline constexpr std::string_view kUserKeys[] = {"username", "groups", "uid"};
+
+struct Case {
+  std::string name;
+  int line = 0;
+  std::vector<Document> objects;  // Each must meet the expectation.
+  Request request;
+  std::vector<Document> state;  // Added to the suite's, or in place of those of the same name.
+
+  Expectation expect = Expectation::kAllow;
+  std::string message;  // Must be part of the message that goes with the outcome.
+  // No value means that there must be no such annotation.
+  std::vector<std::pair<std::string, std::optional<std::string>>> audit_annotations;
+};
+
+struct Suite {
+  std::string file;
+  StateInput cluster;
+  std::vector<Case> cases;
+};
+
+// The documents of a file or folder; it fails if there are none.
+using LoadDocuments = std::function<Result<std::vector<Document>>(const std::string& path)>;
+
+// Paths are taken relative to the suite's file. `cluster` has the settings that it does not give.
+Result<Suite> read_suite(const Manifest& manifest, const StateInput& cluster, const LoadDocuments& load);
+
+}  // namespace usher::suite
