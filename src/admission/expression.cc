@@ -16,7 +16,7 @@ Result<Expression::Outcome> evaluate_on(const cel::Program& program, const State
   const policy::Slots slots =
       inputs.slots(policy::Stage::kValidations, *attributes.request.resource, program.slots_read());
   const cel::Outcome outcome = program.evaluate({.variables = slots, .arena = arena});
-  if (policy::ran_out_of_memory(outcome)) throw ArenaExhausted(policy::kEvaluationMemory);
+  if (outcome.out_of_memory) throw ArenaExhausted(policy::kEvaluationMemory);
   const bool failed = outcome.value.is_error();
   return Expression::Outcome{failed,
                              failed ? std::string(cel::error_text(outcome.value))

@@ -11,6 +11,11 @@
 namespace usher::advice {
 namespace {
 
+void sort_by_line(std::vector<Advice>& advice) {
+  std::ranges::sort(advice, {},
+                    [](const Advice& one) { return std::tie(one.line, one.id, one.message); });
+}
+
 bool warns(const policy::Binding* binding) { return contains(binding->actions, Action::kWarn); }
 
 // The validations whose warning the server drops.
@@ -55,7 +60,7 @@ PolicyAdvice advise(const policy::Policy& policy, const PolicyContext& context) 
                         validation->expression->line()});
     }
   }
-  std::ranges::stable_sort(advice, {}, &Advice::line);
+  sort_by_line(advice);
   return found;
 }
 
@@ -86,7 +91,7 @@ std::vector<Advice> advise(const policy::Binding& binding, const BindingContext&
                         manifest.line_of(Path{"spec", "validationActions"})});
     }
   }
-  std::ranges::stable_sort(advice, {}, &Advice::line);
+  sort_by_line(advice);
   return advice;
 }
 

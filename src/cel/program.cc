@@ -67,7 +67,7 @@ Outcome Program::evaluate(const Evaluation& evaluation) const {
     return run_to_end(plan.root, frame);
   } catch (const ArenaExhausted&) {
     return {error("operation cancelled: usher's memory limit for an evaluation exceeded"),
-            frame.cost, true};
+            frame.cost, true, true};
   }
 }
 

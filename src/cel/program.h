@@ -27,8 +27,10 @@ struct Outcome {
   // The result or an error. It may point into the arena, the variables and the program.
   Value value;
   uint64_t cost = 0;
-  // The cost limit or the arena's was passed: `value` is that error, and nothing absorbed it.
+  // It was stopped, as at the cost limit: `value` is that error, and nothing absorbed it.
   bool cancelled = false;
+  // It was stopped at the arena's limit, which the server does not have.
+  bool out_of_memory = false;
 };
 
 enum class Tracing : bool { kOff, kOn };

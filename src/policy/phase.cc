@@ -57,7 +57,7 @@ Value Phase::run(const Expression& expression) const {
   } else {
     outcome = expression.program().evaluate({.variables = slots_, .arena = scratch_});
   }
-  out_of_memory_ = out_of_memory_ || ran_out_of_memory(outcome);
+  out_of_memory_ = out_of_memory_ || outcome.out_of_memory;
   overspent_ = overspent_ || outcome.cost > budget_;
   budget_ -= std::min(budget_, outcome.cost);
   return outcome.value;

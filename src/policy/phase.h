@@ -54,11 +54,6 @@ class Phase final : private cel::LazyObject {
   mutable bool out_of_memory_ = false;
 };
 
-// Whether an evaluation stopped at the arena's limit.
-inline bool ran_out_of_memory(const cel::Outcome& outcome) {
-  return outcome.out_of_memory;
-}
-
 // The memory that judging one object may take.
 inline constexpr size_t kEvaluationMemory = size_t{256} << 20;
 
