@@ -23,3 +23,9 @@ function(usher_import_static target name header)
 endfunction()
 
 usher_import_static(usher_deps::re2 re2 re2/re2.h)
+
+# Loading libcrypto.so costs every run 1.6 ms, whether or not it checks a signature.
+usher_import_static(usher_deps::crypto crypto openssl/evp.h)
+target_link_libraries(usher_deps::crypto INTERFACE ${CMAKE_DL_LIBS})
+# libcurl and librnp bring a shared OpenSSL, whose symbols must never bind to this copy.
+target_link_options(usher_deps::crypto INTERFACE LINKER:--exclude-libs=libcrypto.a)

@@ -9,6 +9,7 @@ std::unique_ptr<Command> make_eval_command();
 std::unique_ptr<Command> make_test_command();
 std::unique_ptr<Command> make_audit_command();
 std::unique_ptr<Command> make_snapshot_command();
+std::unique_ptr<Command> make_serve_command();
 std::unique_ptr<Command> make_attest_command();
 std::unique_ptr<Command> make_completion_command();
 
@@ -20,6 +21,7 @@ Commands all_commands() {
   commands.push_back(make_test_command());
   commands.push_back(make_audit_command());
   commands.push_back(make_snapshot_command());
+  commands.push_back(make_serve_command());
   commands.push_back(make_attest_command());
   commands.push_back(make_completion_command());
   return commands;

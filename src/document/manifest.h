@@ -23,6 +23,8 @@ class Manifest {
       : source_(&source), value_(value), line_(line) {}
 
   Value value() const { return value_; }
+  // Borrows both `value` and this manifest's file, and copies nothing.
+  Manifest with_value(Value value) const { return {*source_, value, line_}; }
   const std::string& file() const;
   int line() const { return line_; }
 

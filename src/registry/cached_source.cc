@@ -23,6 +23,11 @@ Result<AttestationSource::Answer> CachedSource::cached(
     const std::string& key, Deadline deadline,
     const std::function<Result<Answer>(Deadline)>& look_up) const {
   using Loaded = Cache<Answer>::Loaded;
+  // A server asks like this first, from a thread that must not block.
+  if (deadline == Deadline()) {
+    if (std::optional<Answer> known = answers_.peek(key)) return *std::move(known);
+    return failure("there was no time to look it up");
+  }
   deadline = std::min(deadline, Deadline::clock::now() + options_.timeout);
   return answers_.get(key, deadline, [&]() -> Result<Loaded> {
     Result<Answer> answer = look_up(deadline);

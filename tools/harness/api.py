@@ -117,6 +117,10 @@ class Api:
             root += f"/namespaces/{namespace_of(document)}"
         return f"{root}/{resource['name']}"
 
+    def forget_resources(self) -> None:
+        """For when a CRD has been replaced."""
+        self._resources.clear()
+
     def object_path(self, document: Json) -> str:
         return f"{self.collection_path(document)}/{document['metadata']['name']}"
 

@@ -1,0 +1,93 @@
+{{- /* The certificate is made here, since the webhook configuration must name the same authority. */ -}}
+{{- $name := include "usher.name" . -}}
+{{- $host := include "usher.host" . -}}
+{{- $tls := .Values.tls -}}
+{{- $authority := b64enc $tls.caBundle -}}
+{{- if $tls.certManager.enabled }}
+{{- if not $tls.certManager.issuerRef }}
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: {{ $name }}
+  {{- include "usher.inNamespace" . | nindent 2 }}
+spec:
+  selfSigned: {}
+---
+{{- end }}
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  name: {{ $name }}
+  {{- include "usher.inNamespace" . | nindent 2 }}
+spec:
+  secretName: {{ include "usher.tlsSecret" . }}
+  commonName: usher
+  dnsNames: [{{ $host }}]
+  {{- if not $tls.certManager.issuerRef }}
+  # A self-signed certificate is its own authority. With a new key, the API server would distrust
+  # the Pods until their Secret had caught up.
+  privateKey: {rotationPolicy: Never}
+  {{- end }}
+  issuerRef: {{ $tls.certManager.issuerRef | default (dict "name" $name) | toJson }}
+{{- else if $tls.existingSecret }}
+{{- if and .Values.webhook.enabled (not $tls.caBundle) }}
+{{- fail "tls.existingSecret needs tls.caBundle" }}
+{{- end }}
+{{- else }}
+{{- $data := (lookup "v1" "Secret" .Release.Namespace (include "usher.tlsSecret" .)).data }}
+{{- if not $data }}
+{{- $ca := genCA "usher-ca" 3650 }}
+{{- $leaf := genSignedCert "usher" nil (list $host) 3650 $ca }}
+{{- $data = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $leaf.Cert) "tls.key" (b64enc $leaf.Key) }}
+{{- end }}
+{{- $authority = index $data "ca.crt" }}
+apiVersion: v1
+kind: Secret
+type: kubernetes.io/tls
+metadata:
+  name: {{ include "usher.tlsSecret" . }}
+  {{- include "usher.inNamespace" . | nindent 2 }}
+data:
+  {{- toYaml $data | nindent 2 }}
+{{- end }}
+{{- with .Values.webhook }}
+{{- if .enabled }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: {{ include "usher.clusterName" $ }}
+  {{- include "usher.labels" $ | nindent 2 }}
+  {{- if $tls.certManager.enabled }}
+  annotations:
+    cert-manager.io/inject-ca-from: {{ $.Release.Namespace }}/{{ $name }}
+  {{- end }}
+webhooks:
+  - name: {{ .name }}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    matchPolicy: Equivalent
+    failurePolicy: {{ .failurePolicy }}
+    timeoutSeconds: {{ .timeoutSeconds }}
+    clientConfig:
+      service: {name: {{ $name }}, namespace: {{ $.Release.Namespace | quote }}, path: /validate}
+      {{- if not $tls.certManager.enabled }}
+      caBundle: {{ $authority }}
+      {{- end }}
+    rules: {{ toJson .rules }}
+    objectSelector: {{ toJson .objectSelector }}
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: {{ prepend (.exemptNamespaces | default list) $.Release.Namespace | uniq | toJson }}
+    matchConditions:
+      # No policy applies to reviews, and usher itself sends some.
+      - name: not-a-review
+        expression: "!(request.resource.group in ['authentication.k8s.io', 'authorization.k8s.io'])"
+      {{- with .exemptResources }}
+      - name: not-exempt
+        expression: {{ printf "!(request.resource.group + '/' + request.resource.resource in %s)" (toJson .) | quote }}
+      {{- end }}
+{{- end }}
+{{- end }}

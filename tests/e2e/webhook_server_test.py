@@ -1,0 +1,220 @@
+"""`usher serve` on its own: reloads, limits, slow clients and look-ups, and shutting down."""
+
+import json
+import os
+import signal
+import ssl
+import subprocess
+import threading
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+from harness.api import wait_for
+from image_support import MockServer, Workspace, digest, policy
+from webhook_support import (
+    Serving,
+    as_text,
+    config_map,
+    exchange,
+    new_certificate,
+    pod,
+    review,
+    rule,
+    temporary_folder,
+    validate,
+)
+
+GOOD, BAD = review(config_map("good")), review(config_map("bad"))
+NOT_BAD = rule("names", "configmaps", "object.metadata.name != 'bad'")
+
+
+def version(number):
+    """Two files. A denial tells which version of each decided it."""
+    message = f"'policy {number} parameter ' + params.data.version"
+    expression = "object.metadata.name != 'bad'"
+    documents = rule("names", "configmaps", expression, parameter="p", messageExpression=message)
+    return {
+        "policy.yaml": as_text(documents),
+        "parameter.yaml": as_text([config_map("p", version=str(number))]),
+    }
+
+
+def broken_version(number):
+    files = version(number)
+    faults = (files["policy.yaml"].replace("!=", "!!"), files["policy.yaml"][:-40], "")
+    return files | {"policy.yaml": faults[number % 3]}
+
+
+def version_of(response):
+    return response["status"]["message"].rpartition("denied request: ")[2]
+
+
+class Reloads(unittest.TestCase):
+    def test_under_load_no_answer_is_wrong_or_lost(self):
+        usher = self.enterContext(Serving(version(0)))
+        renewed = new_certificate("renewed")
+        usher.authority += renewed["tls.crt"]
+        good_versions = [number for number in range(101) if number % 5 != 4]
+        done = threading.Event()
+
+        def load(requests_per_connection):
+            seen = []
+            while not done.is_set():
+                with usher.connect() as connection:
+                    for _ in range(requests_per_connection):
+                        self.assertTrue(validate(connection, GOOD)["allowed"])
+                        seen.append(version_of(validate(connection, BAD)))
+            return seen
+
+        with ThreadPoolExecutor() as pool:
+            clients = [pool.submit(load, count) for count in (2, 50, 500)]
+            try:
+                for number in range(1, 101):
+                    files = (version if number in good_versions else broken_version)(number)
+                    usher.reloading("policies", lambda files=files: usher.policies.swap(files))
+                    last = max(good for good in good_versions if good <= number)
+                    said = version_of(usher.validate(BAD))
+                    self.assertEqual(said, f"policy {last} parameter {last}")
+                    if number == 50:
+                        usher.reloading("certificate", lambda: usher.tls.swap(renewed))
+            finally:
+                done.set()
+
+        order = {f"policy {number} parameter {number}": number for number in good_versions}
+        for client in clients:
+            seen = [order[text] for text in client.result()]
+            self.assertEqual(seen, sorted(seen))
+            self.assertGreater(len(set(seen)), 40)
+        self.assertEqual(usher.metric('usher_reloads_total{of="policies",result="failure"'), 20)
+        self.assertIn("policies/policy.yaml", [line.get("file") for line in usher.log()])
+        usher.authority = renewed["tls.crt"]
+        self.assertTrue(usher.validate(GOOD)["allowed"])
+
+    def test_a_key_that_does_not_fit_leaves_the_old_certificate(self):
+        usher = self.enterContext(Serving(NOT_BAD))
+        mixed = new_certificate() | {"tls.key": new_certificate()["tls.key"]}
+        usher.reloading("certificate", lambda: usher.tls.swap(mixed))
+        self.assertEqual(usher.metric('usher_last_reload_successful{of="certificate"'), 0)
+        self.assertTrue(usher.validate(GOOD)["allowed"])
+
+    def test_new_files_and_sighup_count(self):
+        usher = self.enterContext(Serving(NOT_BAD))
+        more = as_text(rule("nothing", "configmaps", "false"))
+        usher.reloading("policies", lambda: (usher.policies.path / "more.yml").write_text(more))
+        self.assertFalse(usher.validate(GOOD)["allowed"])
+        usher.reloading("policies", lambda: usher.process.send_signal(signal.SIGHUP))
+        usher.reloading("policies", (usher.policies.path / "more.yml").unlink)
+        self.assertTrue(usher.validate(GOOD)["allowed"])
+
+
+class Connections(unittest.TestCase):
+    def test_stalled_connections_do_not_starve_a_client(self):
+        usher = self.enterContext(Serving(NOT_BAD, "--threads", "1"))
+        trust = usher.trust()
+        partial = (b"POST /validate HT", b"POST /validate HTTP/1.1\r\nContent-Length: 9999999\r\n\r\n{")
+        with ExitStack() as stalled:
+            for index in range(200):
+                raw = stalled.enter_context(usher.open_socket())
+                if index % 4 == 1:
+                    raw.sendall(b"\x16\x03\x01\x02")
+                elif index % 4 > 1:
+                    secure = trust.wrap_socket(raw, server_hostname=usher.name)
+                    stalled.enter_context(secure).sendall(partial[index % 2])
+            self.assertFalse(usher.validate(BAD)["allowed"])
+            self.assertTrue(usher.validate(GOOD)["allowed"])
+            self.assertGreater(usher.metric("usher_open_connections"), 200)
+
+    def test_an_update_of_the_largest_object_fits(self):
+        usher = self.enterContext(Serving(NOT_BAD))
+        new, old = (config_map("bad", text="<" * size) for size in (3 << 20, 3 << 19))
+        text = json.dumps(review(new, operation="UPDATE", oldObject=old))
+        response = usher.validate(text.replace("<", "\\u003c").encode())
+        self.assertIn("failed expression", response["status"]["message"])
+        with usher.connect() as connection:
+            self.assertEqual(exchange(connection, "POST", "/validate", b" " * (33 << 20))[0], 413)
+
+    def test_reviews_may_need_a_client_certificate(self):
+        folder = temporary_folder(self.addCleanup)
+        for name in ("server", "stranger"):
+            (folder / name).write_text("".join(new_certificate(name).values()))
+        usher = self.enterContext(Serving(NOT_BAD, "--client-ca", folder / "server"))
+
+        def status(identity):
+            context = usher.trust()
+            if identity:
+                context.load_cert_chain(folder / identity)
+            with usher.connect(context) as connection:
+                return exchange(connection, "POST", "/validate", json.dumps(GOOD))[0]
+
+        self.assertEqual(status("server"), 200)
+        self.assertEqual(status(None), 403)
+        self.assertRaises((ssl.SSLError, ConnectionError), status, "stranger")
+        self.assertEqual(usher.get("/readyz")[0], 200)
+
+    def test_sigterm_drains(self):
+        usher = self.enterContext(Serving(NOT_BAD, "--shutdown-delay", "60"))
+        body = json.dumps(GOOD).encode()
+        with usher.connect() as begun:
+            begun.request("POST", "/validate", body[:10], {"Content-Length": len(body)})
+            usher.process.terminate()
+            wait_for("usher to be unready", lambda: usher.get("/readyz")[0] == 503)
+            self.assertTrue(usher.validate(GOOD)["allowed"])
+            usher.process.terminate()  # A second signal ends the delay.
+            time.sleep(0.3)
+            begun.send(body[10:])
+            self.assertTrue(json.load(begun.getresponse())["response"]["allowed"])
+        self.assertEqual(usher.process.wait(20), 0)
+
+    def test_bad_settings_stop_it_from_starting(self):
+        usher = self.enterContext(Serving(NOT_BAD))
+        (usher.folder / "empty").mkdir()
+        settings = {"-p": "policies", "--listen": "127.0.0.1:0"}
+        settings |= {"--tls-cert": "tls/tls.crt", "--tls-key": "tls/tls.key"}
+        for change, cause in (
+            ({"-p": "empty"}, "no policy to enforce"),
+            ({"--tls-key": "missing.key"}, "missing.key"),
+            ({"--listen": f"127.0.0.1:{usher.port}"}, "in use"),
+            ({"--audit-log": "empty"}, "audit log"),
+        ):
+            flags = [part for pair in (settings | change).items() for part in pair]
+            command = [os.path.abspath(os.environ["USHER"]), "serve", *flags]
+            done = subprocess.run(command, cwd=usher.folder, capture_output=True, timeout=30)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(cause, done.stderr.decode())
+
+
+class Lookups(unittest.TestCase):
+    def test_a_slow_registry_holds_up_only_its_own_requests(self):
+        def answer(request):
+            if digest("5").removeprefix("sha256:") in request.path:
+                registry.closing.wait()
+            return 404, {}
+
+        registry = MockServer(self.addCleanup, answer)
+        workspace = Workspace(self.addCleanup)
+        attestor = workspace.attest(workspace.new_key("key.pem"), "--print-attestor")
+        flags = ["--cosign-registry", registry.url, "--threads", "1", "--audit-log", "audit"]
+        usher = self.enterContext(Serving([*NOT_BAD, policy(), attestor], *flags))
+
+        def admit(digit, **metadata):
+            item = pod("web", f"{registry.host}/app@{digest(digit)}", **metadata)
+            return usher.validate(review(item, "pods"), "?timeout=3s")
+
+        breakglass = {"image-policy.k8s.io/break-glass": "true"}
+        with ThreadPoolExecutor() as pool:
+            slow, forced = pool.submit(admit, "5"), pool.submit(admit, "5", labels=breakglass)
+            wait_for("the look-up", lambda: registry.requests)
+            self.assertTrue(usher.validate(GOOD)["allowed"])
+            self.assertIn("No attestations found", admit("1")["status"]["message"])
+            self.assertFalse(admit("1")["allowed"])
+            self.assertFalse(slow.done())
+        self.assertFalse(slow.result()["allowed"])
+        self.assertTrue(forced.result()["allowed"])
+        self.assertEqual(usher.metric('usher_image_lookups_total{result="cached"'), 1)
+        self.assertEqual(usher.metric('usher_requests_total{endpoint="validate",outcome="und'), 1)
+        lines = [json.loads(line) for line in (usher.folder / "audit").read_text().splitlines()]
+        events = sorted(line["event"] for line in lines)
+        self.assertEqual(events, ["breakglass", "deny", "deny", "undecided"])
+        self.assertEqual({line["user"] for line in lines}, {"jo"})
