@@ -11,7 +11,15 @@ import yaml
 from harness import ROOT, cases, programs
 from harness.api import DRY_RUN, wait_for
 from harness.control_plane import ControlPlane
-from webhook_support import Serving, as_text, config_map, new_certificate, review, rule, temporary_folder
+from webhook_support import (
+    Serving,
+    as_text,
+    config_map,
+    new_certificate,
+    review,
+    rule,
+    temporary_folder,
+)
 
 CHART = ROOT / "deploy/chart"
 NAMESPACE = "usher-system"

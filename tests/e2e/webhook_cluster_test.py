@@ -132,7 +132,9 @@ class BehindTheApiServer(unittest.TestCase):
         template = {"metadata": {"labels": labels}, "spec": pod("", "nginx")["spec"]}
         spec = {"selector": {"matchLabels": labels}, "template": template}
         server = ServerAnswers(self.plane)
-        server.store([pod("shell", "nginx"), cases.document("apps/v1", "Deployment", "shop", spec=spec)])
+        server.store(
+            [pod("shell", "nginx"), cases.document("apps/v1", "Deployment", "shop", spec=spec)]
+        )
         documents = [
             *rule("no-shell", "pods/exec", "object.command[0] != 'sh'"),
             *rule("few", "deployments/scale", "object.spec.replicas <= 5", group="apps"),
@@ -158,7 +160,9 @@ class BehindTheApiServer(unittest.TestCase):
         self.assertIn("scaled", through_usher[3])
 
     def test_image_policy_webhook(self):
-        ServerAnswers(self.plane).store([cases.document("v1", "ServiceAccount", "default", "signed")])
+        ServerAnswers(self.plane).store(
+            [cases.document("v1", "ServiceAccount", "default", "signed")]
+        )
         self.assertTrue(self.api.create(pod("a", SIGNED, "signed"), DRY_RUN).require())
         self.assertIn(
             f"backend denied one or more images: Image {UNSIGNED} denied by Binary Authorization",
@@ -180,7 +184,9 @@ class BehindTheApiServer(unittest.TestCase):
 
         def allow_only(name):
             self.api.apply(config_map("setting", allowed=name))
-            wait_for(f"{name} to be allowed", lambda: self.api.create(config_map(name), DRY_RUN).ok, 30)
+            wait_for(
+                f"{name} to be allowed", lambda: self.api.create(config_map(name), DRY_RUN).ok, 30
+            )
             self.assertIn(DENIED, self.api.create(config_map("other"), DRY_RUN).message)
 
         with self.serve(documents) as usher:

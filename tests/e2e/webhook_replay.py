@@ -73,7 +73,9 @@ def _remove(api, objects, namespaces):
     """Leaves the cluster fit for the next scenario, without the namespace controller's help."""
     last = {"CustomResourceDefinition": 1, "Namespace": 2}
     for item in sorted(objects, key=lambda each: last.get(each["kind"], 0)):
-        namespaces.add(item["metadata"]["name"] if item["kind"] == "Namespace" else namespace_of(item))
+        namespaces.add(
+            item["metadata"]["name"] if item["kind"] == "Namespace" else namespace_of(item)
+        )
         if item["kind"] == "Namespace":
             continue
         path = api.object_path(item)

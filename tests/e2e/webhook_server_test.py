@@ -113,7 +113,10 @@ class Connections(unittest.TestCase):
     def test_stalled_connections_do_not_starve_a_client(self):
         usher = self.enterContext(Serving(NOT_BAD, "--threads", "1"))
         trust = usher.trust()
-        partial = (b"POST /validate HT", b"POST /validate HTTP/1.1\r\nContent-Length: 9999999\r\n\r\n{")
+        partial = (
+            b"POST /validate HT",
+            b"POST /validate HTTP/1.1\r\nContent-Length: 9999999\r\n\r\n{",
+        )
         with ExitStack() as stalled:
             for index in range(200):
                 raw = stalled.enter_context(usher.open_socket())

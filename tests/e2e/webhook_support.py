@@ -199,7 +199,11 @@ def review(item, resource="configmaps", **more):
         "userInfo": {"username": "jo"},
         "object": item,
     }
-    return {"kind": "AdmissionReview", "apiVersion": "admission.k8s.io/v1", "request": request | more}
+    return {
+        "kind": "AdmissionReview",
+        "apiVersion": "admission.k8s.io/v1",
+        "request": request | more,
+    }
 
 
 def config_map(name, namespace="default", **data):
