@@ -80,7 +80,7 @@ class Chart(unittest.TestCase):
     def test_an_upgrade_keeps_the_certificate(self):
         secret = self.api.apply(self.one(self.render(), "Secret"))
         self.addCleanup(self.api.delete, secret)
-        again = self.render("--dry-run=server")
+        again = self.render("--dry-run=server", "--take-ownership")
         self.assertEqual(self.one(again, "Secret")["data"], secret["data"])
         (webhook,) = self.one(again, CONFIGURATION)["webhooks"]
         self.assertEqual(webhook["clientConfig"]["caBundle"], secret["data"]["ca.crt"])

@@ -118,13 +118,11 @@ class Connections(unittest.TestCase):
             b"POST /validate HTTP/1.1\r\nContent-Length: 9999999\r\n\r\n{",
         )
         with ExitStack() as stalled:
-            for index in range(200):
-                raw = stalled.enter_context(usher.open_socket())
-                if index % 4 == 1:
-                    raw.sendall(b"\x16\x03\x01\x02")
-                elif index % 4 > 1:
-                    secure = trust.wrap_socket(raw, server_hostname=usher.name)
-                    stalled.enter_context(secure).sendall(partial[index % 2])
+            for sent in partial * 10:
+                secure = trust.wrap_socket(usher.open_socket(), server_hostname=usher.name)
+                stalled.enter_context(secure).sendall(sent)
+            for sent in (b"", b"\x16\x03\x01\x02") * 90:  # Nothing, or a part of a handshake.
+                stalled.enter_context(usher.open_socket()).sendall(sent)
             self.assertFalse(usher.validate(BAD)["allowed"])
             self.assertTrue(usher.validate(GOOD)["allowed"])
             self.assertGreater(usher.metric("usher_open_connections"), 200)
@@ -198,26 +196,29 @@ class Lookups(unittest.TestCase):
         registry = MockServer(self.addCleanup, answer)
         workspace = Workspace(self.addCleanup)
         attestor = workspace.attest(workspace.new_key("key.pem"), "--print-attestor")
-        flags = ["--cosign-registry", registry.url, "--threads", "1", "--audit-log", "audit"]
+        flags = ["--cosign-registry", registry.url, "--lookup-timeout", "30"]
+        flags += ["--threads", "1", "--audit-log", "audit"]
         usher = self.enterContext(Serving([*NOT_BAD, policy(), attestor], *flags))
 
-        def admit(digit, **metadata):
+        def admit(digit, timeout="30s", **metadata):
             item = pod("web", f"{registry.host}/app@{digest(digit)}", **metadata)
-            return usher.validate(review(item, "pods"), "?timeout=3s")
+            return usher.validate(review(item, "pods"), f"?timeout={timeout}")
 
-        breakglass = {"image-policy.k8s.io/break-glass": "true"}
         with ThreadPoolExecutor() as pool:
-            slow, forced = pool.submit(admit, "5"), pool.submit(admit, "5", labels=breakglass)
+            slow = pool.submit(admit, "5")
             wait_for("the look-up", lambda: registry.requests)
             self.assertTrue(usher.validate(GOOD)["allowed"])
             self.assertIn("No attestations found", admit("1")["status"]["message"])
             self.assertFalse(admit("1")["allowed"])
+            self.assertFalse(admit("5", "500ms")["allowed"])
+            breakglass = {"image-policy.k8s.io/break-glass": "true"}
+            self.assertTrue(admit("5", "500ms", labels=breakglass)["allowed"])
             self.assertFalse(slow.done())
-        self.assertFalse(slow.result()["allowed"])
-        self.assertTrue(forced.result()["allowed"])
+            registry.closing.set()
+        self.assertIn("No attestations found", slow.result()["status"]["message"])
         self.assertEqual(usher.metric('usher_image_lookups_total{result="cached"'), 1)
         self.assertEqual(usher.metric('usher_requests_total{endpoint="validate",outcome="und'), 1)
         lines = [json.loads(line) for line in (usher.folder / "audit").read_text().splitlines()]
         events = sorted(line["event"] for line in lines)
-        self.assertEqual(events, ["breakglass", "deny", "deny", "undecided"])
+        self.assertEqual(events, ["breakglass", "deny", "deny", "deny", "undecided"])
         self.assertEqual({line["user"] for line in lines}, {"jo"})
