@@ -16,6 +16,13 @@ TEST(Subprocess, PassesInputAndOutput) {
   EXPECT_FALSE(run_for(30'000, {"false"})->succeeded);
 }
 
+TEST(Subprocess, TakesSettingsOverItsOwn) {
+  const Program program = {.arguments = {"printenv", "HOME"},
+                           .deadline = std::chrono::steady_clock::time_point::max(),
+                           .environment = {"HOME=first", "HOME=last"}};
+  EXPECT_EQ(run_program(program)->output, "last\n");
+}
+
 TEST(Subprocess, IsBounded) {
   EXPECT_EQ(run_for(50, {"sleep", "60"}).error().message, "sleep timed out");
   EXPECT_EQ(run_for(30'000, {"yes"}).error().message, "yes wrote too much");

@@ -69,7 +69,13 @@ class SnapshotCommand final : public Command {
     if (std::exchange(input.kubernetes_minor, minor) != minor) {
       console.notice(failure("use this snapshot with --kubernetes-version 1.{}", minor));
     }
-    for (Diagnostic& error : State::build(input).errors) {
+    std::vector<Diagnostic> errors = State::build(input).errors;
+    for (const Document& document : snapshot.documents) {
+      if (!document.manifest()->value().find("items")) continue;
+      errors.push_back(
+          {"like kubectl, it reads anything with \"items\" as a list", document.file()});
+    }
+    for (Diagnostic& error : errors) {
       error.message.insert(0, "-p will not take this: ");
       console.warning(error);
     }

@@ -4,39 +4,13 @@
 #include <set>
 
 #include "admission/identity.h"
+#include "cluster/crds.h"
 #include "cluster/discovery.h"
 #include "cluster/gather.h"
 #include "kube/workload.h"
 
 namespace usher::cluster {
 namespace {
-
-// For a kind whose CRD usher may not read, or that has none. Stored objects need no schema.
-Document crd_without_schema(const Resource& resource) {
-  Arena arena;
-  const auto text = [&arena](std::string_view one) { return Value::string(arena, one); };
-  const Value anything = make_map(
-      arena,
-      {{"type", text("object")}, {"x-kubernetes-preserve-unknown-fields", Value::boolean(true)}});
-  const Value version =
-      make_map(arena, {{"name", text(resource.version())},
-                       {"served", Value::boolean(true)},
-                       {"storage", Value::boolean(true)},
-                       {"schema", make_map(arena, {{"openAPIV3Schema", anything}})}});
-  const Value names =
-      make_map(arena, {{"kind", text(resource.kind)}, {"plural", text(resource.plural)}});
-  const Value spec =
-      make_map(arena, {{"group", text(resource.group())},
-                       {"names", names},
-                       {"scope", text(resource.namespaced ? "Namespaced" : "Cluster")},
-                       {"versions", make_list(arena, {version})}});
-  const Value crd =
-      make_map(arena, {{"apiVersion", text(crd_resource().api_version)},
-                       {"kind", text(crd_resource().kind)},
-                       {"metadata", make_map(arena, {{"name", text(resource.name())}})},
-                       {"spec", spec}});
-  return Document(make_manifest(crd, resource.name(), 0));
-}
 
 bool has_pod_template(const kube::Kind& kind) {
   return kind.group == "batch" || kind.kind == "ReplicationController" ||
@@ -159,9 +133,10 @@ class StateCompleter {
   void add_crd(const Resource& resource) {
     Arena arena;
     const Result<Value> crd = client_.get(arena, crd_resource().path("", resource.name()));
-    const Document document = crd && !crd->is_null()
-                                  ? Document(make_manifest(*crd, crd_resource().place_of(*crd), 0))
-                                  : crd_without_schema(resource);
+    Document document = crd && !crd->is_null()
+                            ? Document(make_manifest(*crd, crd_resource().place_of(*crd), 0))
+                            : crd_of(resource);
+    if (!has_usable_schemas(document)) document = without_schemas(document);
     add(std::vector{document});
     // The kind's scope is part of its objects' identity.
     draft_ = draft_->after(document);

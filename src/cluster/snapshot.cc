@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "cluster/crds.h"
 #include "cluster/discovery.h"
 #include "cluster/gather.h"
 #include "document/builder.h"
@@ -48,7 +49,7 @@ class SnapshotTaker {
   void take() {
     for (const Resource& resource : policy_resources()) add(fetch_all(client_, resource));
     const std::vector<ParamUse> uses = param_uses(snapshot_.documents);
-    add(fetch_all(client_, crd_resource(), "", is_established));
+    add_crds();
     add(fetch_all(client_, namespace_resource()));
     for (const ParamUse& use : uses) add_params(use);
     for (const Resource& resource : rbac_resources()) add(fetch_all(client_, resource));
@@ -62,6 +63,19 @@ class SnapshotTaker {
   }
 
  private:
+  void add_crds() {
+    Result<std::vector<Document>> crds = fetch_all(client_, crd_resource(), "", is_established);
+    if (!crds) return add(crds.error());
+    for (Document& crd : *crds) {
+      if (has_usable_schemas(crd)) continue;
+      crd = without_schemas(crd);
+      snapshot_.notices.push_back(
+          {"this CRD has no structural schema, so the snapshot gives it one that takes anything",
+           crd.file()});
+    }
+    add(std::move(crds));
+  }
+
   void add_params(const ParamUse& use) {
     if (use.references.empty()) return;
     const auto resource = discover_kind(client_, use.api_version, use.kind);
