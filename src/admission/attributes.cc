@@ -27,7 +27,7 @@ std::vector<std::string> groups_of(const User& user) {
   return groups;
 }
 
-Value user_info(const User& user, std::span<const std::string> groups, Arena& arena) {
+Value user_in_groups(const User& user, std::span<const std::string> groups, Arena& arena) {
   MapBuilder info(arena, 3);
   if (!user.name.empty()) info.add("username", Value::string(arena, user.name));
   if (!user.uid.empty()) info.add("uid", Value::string(arena, user.uid));
@@ -108,7 +108,7 @@ Result<Attributes> attributes_of(const State::Contents& state, const Manifest& m
                                        .subresource = request.subresource,
                                        .namespace_name = manifest.namespace_name(),
                                        .name = manifest.name(),
-                                       .user = user_info(request.user, groups, arena),
+                                       .user = user_in_groups(request.user, groups, arena),
                                        .dry_run = request.dry_run,
                                        .options = request_options(verb, request.dry_run, arena)},
                            .origin = {&manifest}};
@@ -184,7 +184,9 @@ std::optional<Attributes> attributes_of_pods(const State::Contents& state,
   return attributes;
 }
 
-Value user_info(const User& user, Arena& arena) { return user_info(user, groups_of(user), arena); }
+Value user_info(const User& user, Arena& arena) {
+  return user_in_groups(user, groups_of(user), arena);
+}
 
 Value request_options(policy::Verb verb, bool dry_run, Arena& arena) {
   constexpr std::string_view kKinds[] = {"CreateOptions", "UpdateOptions", "DeleteOptions"};
