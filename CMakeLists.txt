@@ -7,7 +7,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-option(USHER_TESTS "Build the unit tests" ON)
+option(USHER_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
 option(USHER_WERROR "Treat compiler warnings as errors" OFF)
 option(USHER_PRECOMPILE "Precompile the standard headers, for quick rebuilds" OFF)
 
@@ -24,3 +24,11 @@ foreach(module IN LISTS modules)
   cmake_path(GET module PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+if(USHER_TESTS)
+  add_subdirectory(examples/library)
+  add_test(NAME library_example WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples
+           COMMAND admit policies/replica-limit.yaml manifests/shop.yaml)
+  set_tests_properties(library_example PROPERTIES
+    PASS_REGULAR_EXPRESSION "shop.yaml:7: at most 5 replicas")
+endif()

@@ -168,7 +168,8 @@ class Linter {
           *subject.policy, {*state_.catalog, named.bindings, named.has_binding, all_policies_});
       report.advice = std::move(found.advice);
       report.type_warnings =
-          policy::type_check(*subject.policy, *state_.catalog, libraries_, found.with_sound_fields);
+          policy::type_check(*subject.policy, *state_.catalog, libraries_,
+                             std::bind_front(&advice::PolicyAdvice::is_harmless, &found));
     } else {
       const Named& named = named_.at(subject.binding->policy_name);
       report.advice = advice::advise(*subject.binding, {*state_.catalog, named.policy,

@@ -40,6 +40,17 @@ std::string describe_lost_warning(const policy::Policy& policy,
 
 }  // namespace
 
+bool PolicyAdvice::is_harmless(const policy::Expression& expression, const kube::Kind& kind,
+                               const cel::Issue& issue) const {
+  const auto of_kind = reached.find(&kind);
+  if (of_kind == reached.end()) return false;
+  const bool joins_lists =
+      issue.message.starts_with("found no matching overload for '_+_' applied to '(list(") &&
+      issue.message.find("), list(") != std::string::npos;
+  return joins_lists || !of_kind->second.contains({&expression, issue.offset}) ||
+         (issue.message.starts_with("undefined field") && contains(with_sound_fields, &expression));
+}
+
 PolicyAdvice advise(const policy::Policy& policy, const PolicyContext& context) {
   PolicyAdvice found;
   std::vector<Advice>& advice = found.advice;

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "cel/compile.h"
 #include "kube/catalog.h"
 #include "policy/policy.h"
 #include "usher/lint.h"
@@ -22,8 +25,15 @@ struct PolicyContext {
 
 struct PolicyAdvice {
   std::vector<Advice> advice;  // By line.
+
   // The expressions that read no field that their objects lack, whatever their kinds.
   std::vector<const policy::Expression*> with_sound_fields;
+  // For each kind that the policy can see, the offsets in its expressions that can be reached.
+  std::map<const kube::Kind*, std::set<std::pair<const policy::Expression*, size_t>>> reached;
+
+  // As policy::IsHarmless.
+  bool is_harmless(const policy::Expression& expression, const kube::Kind& kind,
+                   const cel::Issue& issue) const;
 };
 
 PolicyAdvice advise(const policy::Policy& policy, const PolicyContext& context);

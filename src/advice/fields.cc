@@ -45,7 +45,7 @@ class FieldAdviser {
   void advise() {
     for (const policy::Expression& expression : policy_.expressions) advise_on_names(expression);
     for (const Scenario& scenario : scenarios_of(policy_, context_)) {
-      if (!rehearse(scenario)) return;
+      if (!rehearse(scenario)) return found_.reached.clear();
     }
     advise_on_unknown_fields();
     for (const auto& [cause, site] : null_reads_) advise_on_null(cause, site);
@@ -109,6 +109,9 @@ class FieldAdviser {
       const policy::Expression* message = policy_.validations[i].message_expression;
       if (message && !results[policy_.conditions.size() + i].is(true)) rehearsal.evaluate(*message);
     }
+    auto& reached = found_.reached[scenario.resource];
+    for (const auto& [expression, expr] : rehearsal.reached())
+      reached.emplace(expression, expr->position);
     return !rehearsal.ran_out();
   }
 

@@ -65,6 +65,7 @@ Fact Rehearsal::evaluate(const policy::Expression& expression) {
 Fact Rehearsal::evaluate(const cel::Expr& expr) {
   if (depth_ >= kDeepestRehearsal) fuel_ = 0;
   if (--fuel_ < 0) return Fact::unknown();
+  reached_.insert({expression_, &expr});
   ++depth_;
   Fact fact = evaluate_kind(expr);
   --depth_;

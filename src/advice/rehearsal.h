@@ -37,6 +37,8 @@ class Rehearsal {
   // The paths of all parts of the inputs that were read.
   const std::set<std::string>& read() const { return read_; }
 
+  const std::set<Site>& reached() const { return reached_; }
+
  private:
   Fact evaluate(const cel::Expr& expr);
   Fact evaluate_kind(const cel::Expr& expr);
@@ -64,6 +66,7 @@ class Rehearsal {
   std::map<int, Fact> locals_;
   std::map<std::string_view, Fact> variables_;
   std::set<std::string> read_;
+  std::set<Site> reached_;
   bool is_sure_ = true;
   int fuel_ = 200'000;
   int depth_ = 0;

@@ -86,7 +86,7 @@ class TypeChecker {
     }
   }
 
-  void check(const Expression& expression, bool has_sound_fields,
+  void check(const Expression& expression, const IsHarmless& is_harmless,
              std::vector<TypeWarning>& warnings) const {
     std::vector<std::string> texts;
     TypeWarning warning = {.field_ref = path_to_string(expression.path()), .mistaken = true};
@@ -100,8 +100,7 @@ class TypeChecker {
         warning.line = policy_.manifest->line_within(expression.path(), compiled.issues[0].offset);
       }
       for (const cel::Issue& issue : true_scopes_[i].compile(expression).issues) {
-        if (!has_sound_fields || !issue.message.starts_with("undefined field"))
-          warning.mistaken = false;
+        if (!is_harmless(expression, kind, issue)) warning.mistaken = false;
       }
     }
     warning.warning = join(texts, "\n");
@@ -117,13 +116,12 @@ class TypeChecker {
 }  // namespace
 
 std::vector<TypeWarning> type_check(const Policy& policy, const kube::Catalog& catalog,
-                                    const Libraries& libraries,
-                                    std::span<const Expression* const> with_sound_fields) {
+                                    const Libraries& libraries, const IsHarmless& is_harmless) {
   const TypeChecker checker(policy, catalog, libraries);
   std::vector<TypeWarning> warnings;
   for (const Validation& validation : policy.validations) {
     for (const Expression* expression : {validation.expression, validation.message_expression}) {
-      if (expression) checker.check(*expression, contains(with_sound_fields, expression), warnings);
+      if (expression) checker.check(*expression, is_harmless, warnings);
     }
   }
   return warnings;

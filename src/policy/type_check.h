@@ -1,17 +1,20 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
+#include "cel/compile.h"
 #include "kube/catalog.h"
 #include "policy/reader.h"
 #include "usher/lint.h"
 
 namespace usher::policy {
 
-// What the controller manager writes to the policy's status.typeChecking. `with_sound_fields` are
-// the expressions known to read only fields that exist, so that a warning of another is mistaken.
+// Whether an issue that is found even with the types of run time cannot arise when the policy runs.
+using IsHarmless = std::function<bool(const Expression&, const kube::Kind&, const cel::Issue&)>;
+
+// What the controller manager writes to the policy's status.typeChecking.
 std::vector<TypeWarning> type_check(const Policy& policy, const kube::Catalog& catalog,
-                                    const Libraries& libraries,
-                                    std::span<const Expression* const> with_sound_fields);
+                                    const Libraries& libraries, const IsHarmless& is_harmless);
 
 }  // namespace usher::policy

@@ -1,0 +1,2 @@
+add_executable(admit admit.cc)
+target_link_libraries(admit PRIVATE usher::usher)
