@@ -100,6 +100,15 @@ TEST(ParseYaml, ResolvesScalarsAsKubectlDoes) {
             R"({"true":1,"16":2,"3.1415927":3,"hi":"4"})");
 }
 
+// As kubectl 1.34.3 answers; libyaml alone differs on each.
+TEST(ParseYaml, HasKubectlsDialect) {
+  EXPECT_EQ(reread(parse_yaml, R"(é: ["a\'b\\\'", "\'", '\'])"), R"({"é":["a'b\\'","'","\\"]})");
+  EXPECT_EQ(reread(parse_yaml, "# é\r\n{a:, b: [it's:], c: d:}"),
+            R"({"a:":null,"b":["it's:"],"c":"d:"})");
+  EXPECT_THAT(reread(parse_yaml, "a:\n- [http://x/?a=1]"), StartsWith("line 2: invalid YAML"));
+  EXPECT_EQ(reread(parse_yaml, "a: ['x?']\nb: x?"), R"({"a":["x?"],"b":"x?"})");
+}
+
 TEST(ParseYaml, MergesInTheOrderWritten) {
   const char* text = "a: &a {p: 1}\nb: {<<: *a, p: 2}\nc: {p: 3, <<: [*a, {p: 4}]}\n";
   EXPECT_EQ(reread(parse_yaml, text), R"({"a":{"p":1},"b":{"p":2},"c":{"p":1}})");

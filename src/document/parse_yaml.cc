@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "document/parse.h"
 #include "document/tree_builder.h"
+#include "document/yaml_dialect.h"
 #include "document/yaml_scalar.h"
 
 namespace usher {
@@ -61,6 +62,11 @@ class YamlReader {
     advance();
     warn_of_rest();
     return root;
+  }
+
+  YamlStop stop() const {
+    return {parser_.problem ? parser_.problem : "", parser_.context_mark.index,
+            parser_.problem_mark.index};
   }
 
  private:
@@ -134,7 +140,13 @@ class YamlReader {
     ++extent_.nodes;
     if (event_.type == YAML_SCALAR_EVENT) return read_scalar();
     deepest_ = std::max(deepest_, tree_.depth() + 1);
-    return event_.type == YAML_MAPPING_START_EVENT ? read_map() : read_list();
+    const bool is_map = event_.type == YAML_MAPPING_START_EVENT;
+    const bool was_in_brackets = std::exchange(
+        in_brackets_, is_map ? event_.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
+                             : event_.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE);
+    const Value value = is_map ? read_map() : read_list();
+    in_brackets_ = was_in_brackets;
+    return value;
   }
 
   Value read_alias() {
@@ -166,6 +178,12 @@ class YamlReader {
   Value read_scalar() {
     const std::string_view text = tree_.arena().copy(scalar_text());
     extent_.text_bytes += text.size();
+    if (in_brackets_ && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+        contains(text, '?')) {
+      TreeBuilder::fail(
+          line(),
+          "invalid YAML: inside brackets or braces, kubectl needs quotes round text with a '?'");
+    }
     if (const yaml_char_t* tag = event_.data.scalar.tag) {
       return or_fail(resolve_tagged_scalar(tree_.arena(), text_of(tag), text), line());
     }
@@ -231,6 +249,7 @@ class YamlReader {
   Extent extent_;
   size_t aliased_nodes_ = 0;
   int deepest_ = 0;
+  bool in_brackets_ = false;
 };
 
 }  // namespace
@@ -240,7 +259,20 @@ Result<Value> parse_yaml(Arena& arena, std::string_view text, const ParseOptions
   ParseOptions as_json = options;
   as_json.whole_doubles_as_ints = true;
   if (text.empty()) return Value();
-  return run_parser(options, [&] { return YamlReader(arena, as_json, text).read(); });
+  const size_t earlier_warnings = options.warnings ? options.warnings->size() : 0;
+  const Arena::Mark start = arena.mark();
+  std::string rewritten;
+  // Each rewrite means reading the document again, so their number is bounded by its size.
+  for (size_t bytes_read = 0;; bytes_read += text.size()) {
+    YamlReader reader(arena, as_json, text);
+    Result<Value> value = run_parser(options, [&reader] { return reader.read(); });
+    std::optional<std::string> next =
+        value ? std::nullopt : rewrite_for_libyaml(text, reader.stop());
+    if (!next || bytes_read > kMaxDocumentBytes / 2) return value;
+    text = rewritten = *std::move(next);
+    arena.rewind(start);
+    if (options.warnings) options.warnings->resize(earlier_warnings);
+  }
 }
 
 }  // namespace usher
