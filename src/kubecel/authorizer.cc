@@ -22,6 +22,7 @@ class AccessValue : public cel::Opaque {
   // The server cannot compare any two of these, not even one with itself.
   Value equals(Value /*other*/, Arena& /*arena*/) const override { return cel::kNoSuchOverload; }
   std::string text() const override { return std::string(type().name); }
+  std::string_view go_content_type() const override { return "*types.Err"; }
 
  protected:
   ~AccessValue() = default;

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from harness import Json, cases
@@ -69,14 +69,16 @@ class ServerAnswers:
         labelled = {f"e{index}": case for index, case in enumerate(batch)}
         new = [label for label, case in labelled.items() if not case.get("stored")]
         for labels in _chunks(new, _EXPRESSIONS_PER_POLICY):
-            answers |= self._refusals({label: labelled[label]["expression"] for label in labels})
+            texts = {label: labelled[label]["expression"] for label in labels}
+            refusals = [self._refusals(texts) for _ in range(repeats)]
+            answers |= {key: _steady([each[key] for each in refusals]) for key in refusals[0]}
         accepted = [label for label in labelled if label not in answers]
         for labels in _chunks(accepted, _EXPRESSIONS_PER_POLICY):
             documents = [_switching_policy(labels, labelled), cases.binding(labels[0])]
             with self.enforcing(documents, unchecked=len(new) < len(batch)):
                 for label in labels:
                     tries = [self._evaluate(label, labelled[label]) for _ in range(repeats)]
-                    answers[label] = tries[0] if tries.count(tries[0]) == repeats else None
+                    answers[label] = _steady(tries)
         return [answers[label] for label in labelled]
 
     def validity(self, document: Json) -> Json:
@@ -182,6 +184,10 @@ class ServerAnswers:
                 self._api.create(need)  # It may well exist.
 
 
+def _steady(tries: Sequence[Json | None]) -> Json | None:
+    return tries[0] if tries.count(tries[0]) == len(tries) else None
+
+
 def _chunks(labels: list[str], size: int) -> list[list[str]]:
     return [labels[start : start + size] for start in range(0, len(labels), size)]
 
@@ -192,7 +198,8 @@ def _switching_policy(labels: list[str], labelled: dict[str, Json]) -> Json:
     Each is a variable, as a variable has the whole cost limit to itself.
     """
     variables = [{"name": label, "expression": labelled[label]["expression"]} for label in labels]
-    read = "dyn(variables)[object.metadata.labels.case] == true"
+    # A "bool" may turn out to be any value. Only with `true` on the left is that never an error.
+    read = "true == dyn(variables)[object.metadata.labels.case]"
     policy = cases.sample_policy(labels, [read], variables=variables)
     del policy["spec"]["matchConstraints"]["objectSelector"]  # It is parsed for each request.
     return policy
