@@ -9,8 +9,8 @@ function(usher_configure target)
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/src)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${USHER_WERROR}>:-Werror>
-    # g++ 12 raises these falsely inside std::string and std::variant.
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+    # g++ 12 raises these falsely: inside std::string and std::variant, and in unity builds.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage>)
   target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
   if(USHER_PRECOMPILE)
