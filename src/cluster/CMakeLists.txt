@@ -1,1 +1,1 @@
-usher_module(cluster USES admission net registry)
+usher_module(cluster USES admission net)

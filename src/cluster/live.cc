@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "admission/contents.h"
+#include "base/cache.h"
 #include "cluster/access_review.h"
 #include "cluster/mirror.h"
 #include "kube/names.h"
-#include "registry/cache.h"
 
 namespace usher::cluster {
 namespace {
@@ -17,7 +17,7 @@ constexpr policy::ParamKind kNamespaceKind = {"v1", "Namespace"};
 constexpr size_t kDecisionCacheBytes = size_t{4} << 20;
 constexpr auto kDecisionLifetime = std::chrono::seconds(5);
 
-using DecisionCache = registry::Cache<kube::AccessDecision>;
+using DecisionCache = Cache<kube::AccessDecision>;
 
 // Held by each view that needs the mirror. When the last lets go, the mirror stops.
 struct Subscription {

@@ -46,7 +46,8 @@ FieldError& FieldErrors::duplicate(const FieldPath& path, Value value) {
 }
 
 FieldError& FieldErrors::too_many(const FieldPath& path, size_t count, size_t most) {
-  return add(path, fmt::format("Too many: {}", count), "must have at most " + counted(most, "item"));
+  return add(path, fmt::format("Too many: {}", count),
+             "must have at most " + counted(most, "item"));
 }
 
 FieldError& FieldErrors::too_long(const FieldPath& path, size_t most_bytes) {
@@ -73,12 +74,13 @@ Refusal FieldErrors::as_refusal(const Kind& kind, std::string_view name) const {
   std::vector<std::string> messages;
   messages.reserve(errors_.size());
   for (const FieldError& error : errors_) messages.push_back(error.to_string());
-  return {.code = 422,
-          .reason = "Invalid",
-          .message = fmt::format("{}{}{} {} is invalid: {}", kind.kind, kind.group.empty() ? "" : ".",
-                                 kind.group, go::quote(name), aggregate_messages(messages)),
-          .path = errors_.front().path,
-          .hint = errors_.front().hint};
+  return {
+      .code = 422,
+      .reason = "Invalid",
+      .message = fmt::format("{}{}{} {} is invalid: {}", kind.kind, kind.group.empty() ? "" : ".",
+                             kind.group, go::quote(name), aggregate_messages(messages)),
+      .path = errors_.front().path,
+      .hint = errors_.front().hint};
 }
 
 FieldError& FieldErrors::add(const FieldPath& path, std::string head, std::string_view detail) {

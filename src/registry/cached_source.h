@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "registry/cache.h"
+#include "base/cache.h"
 #include "registry/sources.h"
 
 namespace usher::registry {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "registry/cache.h"
+#include "base/cache.h"
 #include "registry/challenge.h"
 #include "registry/fetch.h"
 

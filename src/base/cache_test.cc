@@ -1,10 +1,10 @@
-#include "registry/cache.h"
+#include "base/cache.h"
 
 #include <gtest/gtest.h>
 
 #include <future>
 
-namespace usher::registry {
+namespace usher {
 namespace {
 
 using IntCache = Cache<int>;
@@ -52,4 +52,4 @@ TEST(LookupCache, ASlowLoadHoldsUpOnlyItsOwnKey) {
 }
 
 }  // namespace
-}  // namespace usher::registry
+}  // namespace usher

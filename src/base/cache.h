@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "usher/attestations.h"
 
-namespace usher::registry {
+namespace usher {
 
 // Remembers answers for a while, within a budget of bytes, and drops the least recently used first.
 // Threads that want the same key at once share one load. A failure is never remembered.
@@ -114,4 +114,4 @@ class Cache {
   StringMap<std::shared_ptr<Flight>> flights_;
 };
 
-}  // namespace usher::registry
+}  // namespace usher
