@@ -87,6 +87,10 @@ class BehindTheApiServer(unittest.TestCase):
         plane = ControlPlane(start_image_backend(cls), [control_plane.ROLE_AGGREGATION], audit=True)
         cls.plane = cls.enterClassContext(plane)
         cls.api = plane.api
+        role = cases.document("rbac.authorization.k8s.io/v1", "ClusterRole", "admin")
+        wait_for(
+            "the controller to fill in roles", lambda: "pods" in str(cls.api.get(role)["rules"])
+        )
         cls.certificate = new_certificate()
 
     @contextmanager

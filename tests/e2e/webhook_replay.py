@@ -71,22 +71,25 @@ def _answer(server, request):
 
 def _remove(api, objects, namespaces):
     """Leaves the cluster fit for the next scenario, without the namespace controller's help."""
-    last = {"CustomResourceDefinition": 1, "Namespace": 2}
-    for item in sorted(objects, key=lambda each: last.get(each["kind"], 0)):
-        namespaces.add(
-            item["metadata"]["name"] if item["kind"] == "Namespace" else namespace_of(item)
-        )
+    for item in sorted(objects, key=lambda each: each["kind"] == "CustomResourceDefinition"):
         if item["kind"] == "Namespace":
-            continue
-        path = api.object_path(item)
-        if "finalizers" in item["metadata"]:
-            api.call("PATCH", path, {"metadata": {"finalizers": None}})
-        api.call("DELETE", path + "?gracePeriodSeconds=0")
-        wait_for(f"{path} to go", lambda path=path: api.call("GET", path).code == 404, 30)
+            namespaces.add(item["metadata"]["name"])
+        else:
+            namespaces.add(namespace_of(item))
+            _delete(api, item)
     for name in namespaces:
         plain = cases.document("v1", "Namespace", name)
         if name in _KEPT_NAMESPACES:
             api.apply(plain)
-        elif (deleted := api.delete(plain)).ok:
-            api.call("PUT", f"{api.object_path(plain)}/finalize", deleted.body | {"spec": {}})
+        else:
+            _delete(api, plain)
     api.forget_resources()
+
+
+def _delete(api, item):
+    path = api.object_path(item)
+    api.call("PATCH", path, {"metadata": {"finalizers": None}})
+    deleted = api.call("DELETE", f"{path}?gracePeriodSeconds=0")
+    if deleted.ok and item["kind"] == "Namespace":
+        api.call("PUT", f"{path}/finalize", deleted.body | {"spec": {}})
+    wait_for(f"{path} to go", lambda: api.call("GET", path).code == 404, 30)
