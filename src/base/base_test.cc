@@ -38,6 +38,16 @@ TEST(Arena, RefusesToPassItsLimit) {
   EXPECT_THROW(arena.allocate_array<double>(SIZE_MAX / 4), ArenaExhausted);
 }
 
+TEST(ByteScan, FindsAByteAtEveryPlace) {
+  for (size_t size = 0; size < 50; ++size) {
+    for (size_t place = 0; place <= size; ++place) {
+      std::string text(size, 'a');
+      if (place < size) text[place] = '\xE9';
+      ASSERT_EQ(utf8::ascii_prefix(text), place);
+    }
+  }
+}
+
 TEST(Utf8, CountsEachBadByteAsOneCodePoint) {
   EXPECT_EQ(utf8::length("añ€😀"), 4);
   EXPECT_EQ(utf8::offset_of("añ€😀", 3), 6);

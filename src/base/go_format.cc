@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 
+#include "base/byte_scan.h"
 #include "base/utf8.h"
 
 namespace usher::go {
@@ -44,12 +44,9 @@ char escape_letter(char32_t code, std::string_view codes) {
   return kLetters[kCodes.find(static_cast<char>(code))];
 }
 
-constexpr auto kPlainInJson = [] {
-  std::array<bool, 256> plain{};
-  for (int c = ' '; c < 0x7F; ++c) plain[c] = true;
-  for (const int c : {'"', '\\', '<', '>', '&'}) plain[c] = false;
-  return plain;
-}();
+constexpr auto kMayNeedJsonEscape = [](auto c) {
+  return (c < ' ') | (c == 0x7F) | (c == '"') | (c == '\\') | (c == '<') | (c == '>') | (c == '&');
+};
 
 bool needs_json_escape(utf8::Rune rune, JsonEscape escape) {
   const char32_t code = rune.code;
@@ -94,8 +91,7 @@ void append_json_number(std::string& out, double value) {
 void append_json_string(std::string& out, std::string_view text, JsonEscape escape) {
   out += '"';
   while (true) {
-    size_t plain = 0;
-    while (plain < text.size() && kPlainInJson[static_cast<unsigned char>(text[plain])]) ++plain;
+    const size_t plain = find_byte_where(text, kMayNeedJsonEscape);
     out += text.substr(0, plain);
     if (plain == text.size()) break;
     const utf8::Rune rune = utf8::first(text.substr(plain));

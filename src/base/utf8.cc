@@ -1,9 +1,9 @@
 #include "base/utf8.h"
 
 #include <algorithm>
-#include <cstdint>
-#include <cstring>
 #include <iterator>
+
+#include "base/byte_scan.h"
 
 namespace usher::utf8 {
 namespace {
@@ -56,13 +56,7 @@ void append(std::string& out, char32_t code) {
 }
 
 size_t ascii_prefix(std::string_view text) {
-  size_t at = 0;
-  for (uint64_t word = 0; at + 8 <= text.size(); at += 8) {
-    std::memcpy(&word, text.data() + at, 8);
-    if (word & 0x8080808080808080) break;
-  }
-  while (at < text.size() && static_cast<unsigned char>(text[at]) < 0x80) ++at;
-  return at;
+  return find_byte_where(text, [](auto c) { return c < 0; });
 }
 
 size_t valid_prefix(std::string_view text) {

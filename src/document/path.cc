@@ -1,17 +1,16 @@
 #include "document/path.h"
 
-#include <fmt/core.h>
-
 namespace usher {
 
 std::string path_to_string(std::span<const PathStep> path) {
   std::string out;
+  out.reserve(path.size() * 12);
   for (const PathStep& step : path) {
     if (const auto* key = std::get_if<std::string_view>(&step)) {
       if (&step != path.data()) out += '.';
       out += *key;
     } else {
-      out += fmt::format("[{}]", std::get<size_t>(step));
+      out.append("[").append(std::to_string(std::get<size_t>(step))).append("]");
     }
   }
   return out;

@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "base/byte_scan.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "document/json_writer.h"
@@ -14,15 +15,16 @@ namespace {
 constexpr size_t kWarningsBudget = 4096;
 constexpr size_t kCutWarningLength = 256;
 
-bool fits_in_header(std::string_view text) {
-  bool has_control = false;
-  for (const char c : text) has_control |= static_cast<unsigned char>(c) < ' ' || c == '\x7F';
-  if (has_control || utf8::is_ascii(text)) return !has_control;
-  for (size_t at = 0;
-       (at = text.find('\xC2', at)) != std::string_view::npos && ++at < text.size();) {
-    if (static_cast<unsigned char>(text[at]) < 0xA0) return false;
+// The length in code points; none if a header cannot hold the text.
+std::optional<size_t> length_in_header(std::string_view text) {
+  size_t length = find_byte_where(text, [](auto c) { return (c < ' ') | (c == 0x7F); });
+  for (size_t at = length; at < text.size(); ++length) {
+    const utf8::Rune rune = utf8::first(text.substr(at));
+    if (rune.is_invalid() || rune.code < ' ' || (rune.code >= 0x7F && rune.code < 0xA0))
+      return std::nullopt;
+    at += rune.size;
   }
-  return utf8::is_valid(text);
+  return length;
 }
 
 void cut_warning(std::string& text) {
@@ -73,6 +75,7 @@ std::vector<std::string> warnings_of(std::span<const Violation> violations) {
   std::vector<std::string> texts;
   for (const Violation& violation : violations) {
     if (!contains(violation.actions, Action::kWarn)) continue;
+    texts.reserve(violations.size());
     texts.push_back(
         concatenate({"Validation failed for ValidatingAdmissionPolicy '", violation.policy,
                      "' with binding '", violation.binding, "': ", violation.message}));
@@ -85,7 +88,7 @@ std::vector<std::string> deliver_warnings(std::vector<std::string> texts) {
   size_t length = 0;
   size_t fitting = 0;
   for (; fitting < texts.size() && length <= kWarningsBudget; ++fitting) {
-    if (fits_in_header(texts[fitting])) length += utf8::length(texts[fitting]);
+    length += length_in_header(texts[fitting]).value_or(0);
   }
   // The server then starts again with all that it has had so far, and goes on while there is room.
   const bool cuts = length > kWarningsBudget;
@@ -94,8 +97,9 @@ std::vector<std::string> deliver_warnings(std::vector<std::string> texts) {
   length = 0;
   for (size_t i = 0; i < texts.size() && (i < fitting || length < kWarningsBudget); ++i) {
     if (cuts) cut_warning(texts[i]);
-    if (!fits_in_header(texts[i])) continue;
-    length += utf8::length(texts[i]);
+    const std::optional<size_t> own_length = length_in_header(texts[i]);
+    if (!own_length) continue;
+    length += *own_length;
     sent.push_back(std::move(texts[i]));
   }
   return sent;

@@ -54,6 +54,10 @@ void write_verdict_fields(const Verdict& verdict, JsonWriter& json) {
 }
 
 void render_verdict_json(const Document& document, const Verdict& verdict, std::string& out) {
+  constexpr size_t kUsualViolationBytes = 700;
+  const size_t violations =
+      verdict.violations.size() + (verdict.pods ? verdict.pods->violations.size() : 0);
+  out.reserve(out.size() + (violations + 1) * kUsualViolationBytes);
   JsonWriter json(out);
   json.begin_object();
   if (!document.file().empty())

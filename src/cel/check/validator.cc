@@ -2,6 +2,7 @@
 
 #include "cel/lib/format_clause.h"
 #include "cel/regex.h"
+#include "cel/shared_regex.h"
 
 namespace usher::cel {
 namespace {
@@ -69,7 +70,7 @@ class Validator {
     const Expr& argument = call[first];
     bool valid = true;
     if (call.name == "matches") {
-      Result<std::shared_ptr<const Regex>> regex = Regex::compile(argument.literal.text());
+      Result<std::shared_ptr<const Regex>> regex = shared_regex(argument.literal.text());
       valid = regex.ok();
       if (valid) ast_.patterns.emplace_back(argument.id, *std::move(regex));
     } else if (call.name == "duration" || call.name == "timestamp") {

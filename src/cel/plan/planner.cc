@@ -15,6 +15,7 @@
 #include "cel/plan/paths.h"
 #include "cel/program.h"
 #include "cel/regex.h"
+#include "cel/shared_regex.h"
 
 namespace usher::cel {
 namespace {
@@ -208,7 +209,7 @@ class Planner {
     for (const auto& [id, regex] : tree_.ast->patterns) {
       if (id == expr.id) return regex.get();
     }
-    Result<std::shared_ptr<const Regex>> regex = Regex::compile(pattern);
+    Result<std::shared_ptr<const Regex>> regex = shared_regex(pattern);
     if (!regex) throw PlanFailure{regex.error().message};
     return tree_.patterns.emplace_back(*std::move(regex)).get();
   }
