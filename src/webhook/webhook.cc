@@ -35,6 +35,8 @@ void refuse_method(std::string_view allowed, net::ServerReply& reply) {
   reply_with_text(405, concatenate({"this path takes ", allowed}), reply);
 }
 
+}  // namespace
+
 struct TimeLimits {
   // The API server rounds its time-out up to a whole second, so it may leave that much less.
   TimeLimits(net::ServerTime started, milliseconds timeout)
@@ -45,8 +47,6 @@ struct TimeLimits {
   // Earlier, so that the refusal can name the look-up, and a dry-run rule can still admit.
   Deadline lookups;
 };
-
-}  // namespace
 
 class Webhook::SlowReview final : public net::SlowWork {
  public:
