@@ -1,5 +1,7 @@
 #include "admission/review.h"
 
+#include "admission/named_versions.h"
+
 namespace usher::admission {
 namespace {
 
@@ -111,6 +113,7 @@ Result<Attributes> attributes_of_review(const State::Contents& state, const Mani
       .dry_run = request["dryRun"].is_true(),
       .options = request["options"]};
   find_versions(request, *state.catalog, arena, read);
+  assume_named_versions(state.stored->policies, read, arena);
   const PathStep prefix[] = {"request",
                              read.verb == policy::Verb::kDelete ? "oldObject" : "object"};
   return Attributes{read, {&review, arena.copy_array<PathStep>(prefix)}};

@@ -175,6 +175,19 @@ TEST_F(WebhookTest, DeniesInTheServersWords) {
               HasSubstr(R"({policy="p",binding="b",action="deny",cause="violation"} 1)"));
 }
 
+TEST_F(WebhookTest, AnotherVersionOfAnUnknownResourceIsJudgedToo) {
+  const std::string review = R"({"kind":"AdmissionReview","apiVersion":"admission.k8s.io/v1",
+      "request":{"uid":"u1","operation":"CREATE","kind":{"group":"a.example","version":"v2","kind":"Pod"},
+      "resource":{"group":"a.example","version":"v2","resource":"pods"},
+      "object":{"apiVersion":"a.example/v2","kind":"Pod"}}})";
+  for (const auto& [group, allowed] : {std::pair("a.example", false), {"b.example", true}}) {
+    std::string text = policy_with("object.apiVersion != 'a.example/v1'");
+    serve(rules_from(text.replace(text.find("\"\""), 2, group)));
+    EXPECT_THAT(call("/validate", review),
+                HasSubstr(allowed ? R"("allowed":true)" : "denied request: no"));
+  }
+}
+
 TEST_F(WebhookTest, NeverAllowsWhatIsNotAReview) {
   serve(rules_from(policy_with("true")));
   for (const std::string& body :
