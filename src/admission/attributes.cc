@@ -117,8 +117,9 @@ Result<Attributes> attributes_of(const State::Contents& state, const Manifest& m
   if (attributes.refusal) return attributes;
   const kube::Kind& kind = *resolved.kind;
   if (kind.origin == kube::KindOrigin::kGuessed) attributes.notices.push_back(describe_guess(kind));
-  if (manifest.namespace_name().empty())
+  if (manifest.namespace_name().empty()) {
     attributes.request.namespace_name = request.default_namespace;
+  }
   if (!kind.namespaced) attributes.request.namespace_name = "";
 
   const kube::PrepareContext context = {&state.stored->facts, request.default_namespace,
@@ -137,8 +138,9 @@ Result<Attributes> attributes_of(const State::Contents& state, const Manifest& m
     fill_request(kind, prepare(arena, kind, manifest.value(), context), attributes);
   }
   if (kind.is("", "Namespace")) {
-    if (auto notice = pod_security_notice(manifest.value()))
+    if (auto notice = pod_security_notice(manifest.value())) {
       attributes.notices.push_back(std::move(*notice));
+    }
   }
   return attributes;
 }

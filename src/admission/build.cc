@@ -103,8 +103,10 @@ class StateBuilder {
   void add_static_policies() {
     if (input_.static_manifests.empty()) return;
     std::vector<ManifestPtr> manifests;
-    for (const Document& document : input_.static_manifests)
+    manifests.reserve(input_.static_manifests.size());
+    for (const Document& document : input_.static_manifests) {
       manifests.push_back(document.manifest());
+    }
     std::ranges::move(read_static_policies(manifests, stored_->libraries, built_),
                       std::back_inserter(policies_));
     if (input_.kubernetes_minor < policy::kStaticManifestsAlphaMinor) {
@@ -122,14 +124,16 @@ class StateBuilder {
       WantedKind& wanted =
           wanted_.emplace(*kind, WantedKind{bound.policy.get(), served}).first->second;
       for (const auto& binding : bound.bindings) {
-        if (binding->param_ref && !binding->param_ref->namespace_name.empty())
+        if (binding->param_ref && !binding->param_ref->namespace_name.empty()) {
           wanted.has_namespace = true;
+        }
       }
     }
     for (const ManifestPtr& manifest : objects_) {
       const auto wanted = wanted_.find({manifest->api_version(), manifest->kind()});
-      if (wanted != wanted_.end() && !manifest->namespace_name().empty())
+      if (wanted != wanted_.end() && !manifest->namespace_name().empty()) {
         wanted->second.has_namespace = true;
+      }
     }
     if (wanted_.contains({"apiextensions.k8s.io/v1", "CustomResourceDefinition"})) {
       for (const ManifestPtr& crd : crds_) {
@@ -174,8 +178,9 @@ class StateBuilder {
     if (prepared.refusal) return refuse(*manifest, *prepared.refusal);
     if (!is_first_of_name(*manifest, prepared.object["metadata"]["namespace"].text())) return;
     store(*kind, *manifest, prepared.object);
-    for (const policy::ParamKind& version : as_params)
+    for (const policy::ParamKind& version : as_params) {
       add_param(version, *kind, *manifest, prepared.object);
+    }
   }
 
   void store(const kube::Kind& kind, const Manifest& manifest, Value object) {

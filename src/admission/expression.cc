@@ -74,8 +74,9 @@ Result<Expression::Outcome> Expression::evaluate(const State& state, const Docum
     Result<admission::Attributes> attributes =
         admission::attributes_of(state.contents(), manifest, request, arena);
     if (!attributes) return attributes.error();
-    if (attributes->refusal)
+    if (attributes->refusal) {
       return admission::refusal_as_diagnostic(manifest, *attributes->refusal);
+    }
     show_as_returned(*attributes, arena);
     return evaluate_on(compiled_->program, state.contents(), *attributes, arena);
   } catch (const ArenaExhausted& exhausted) {

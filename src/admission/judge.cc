@@ -51,8 +51,9 @@ void name_object(const Attributes& attributes, Verdict& verdict) {
     verdict.kind = request.kind.kind;
     verdict.name = request.name;
   }
-  if (!request.resource || !request.is_for_namespace())
+  if (!request.resource || !request.is_for_namespace()) {
     verdict.namespace_name = request.namespace_name;
+  }
 }
 
 void record_refusal(const kube::Refusal& refusal, const policy::Origin& origin, Verdict& verdict) {

@@ -20,8 +20,9 @@ StateInput cluster_for_lint(const std::vector<Document>& documents, const StateI
   StateInput input = {.kubernetes_minor = cluster.kubernetes_minor,
                       .default_namespace = cluster.default_namespace};
   for (const Document& document : cluster.documents) {
-    if (!image::is_image_document(document.manifest()->value()))
+    if (!image::is_image_document(document.manifest()->value())) {
       input.documents.push_back(document);
+    }
   }
   for (const Document& document : documents) {
     const bool bears_on_policies = document.kind() == "CustomResourceDefinition" ||
@@ -30,8 +31,9 @@ StateInput cluster_for_lint(const std::vector<Document>& documents, const StateI
       return other.kind() == document.kind() && other.name() == document.name() &&
              other.namespace_name() == document.namespace_name();
     };
-    if (bears_on_policies && std::ranges::none_of(cluster.documents, is_same))
+    if (bears_on_policies && std::ranges::none_of(cluster.documents, is_same)) {
       input.documents.push_back(document);
+    }
   }
   return input;
 }
@@ -40,9 +42,10 @@ class Linter {
  public:
   Linter(const State::Contents& state, const std::optional<User>& author, LintResults& results)
       : state_(state), libraries_(state.stored->libraries), results_(results) {
-    if (author)
+    if (author) {
       author_.emplace(
           policy::Author{user_info(*author, arena_), state.authorizer(), *state.catalog});
+    }
     for (const policy::BoundPolicy& bound : state.stored->policies.all()) {
       named_[bound.policy->name] = {.policy = bound.policy.get(), .has_policy = true};
     }

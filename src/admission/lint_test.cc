@@ -185,8 +185,9 @@ TEST(Lint, ChecksThatTheAuthorMayReadTheParameters) {
   EXPECT_THAT(
       refused.reports[1].message,
       testing::EndsWith("does not have \"list\" permission on the object referenced by paramRef"));
-  for (const LintReport& report : lint(linted, {}, User{"jo", {"system:masters"}}).reports)
+  for (const LintReport& report : lint(linted, {}, User{"jo", {"system:masters"}}).reports) {
     EXPECT_TRUE(report.valid);
+  }
 }
 
 TEST(Lint, NamesTheFirstVersionThatAcceptsAFunction) {

@@ -72,8 +72,9 @@ Result<> check_review(const Manifest& review) {
   for (const char* field : {"object", "oldObject", "userInfo", "options"}) {
     if (!request[field].is_map() && !request[field].is_null()) return fault(field, "an object");
   }
-  if (!request["dryRun"].is_bool() && !request["dryRun"].is_null())
+  if (!request["dryRun"].is_bool() && !request["dryRun"].is_null()) {
     return fault("dryRun", "true or false");
+  }
   if ((verb == policy::Verb::kCreate || verb == policy::Verb::kUpdate) &&
       !request["object"].is_map()) {
     return fault("object", "given");

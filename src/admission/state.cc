@@ -48,8 +48,9 @@ Value State::Contents::find_namespace(std::string_view name, Arena& arena) const
 }
 
 const policy::ParamSet* State::Contents::find_params(const policy::ParamKind& kind) const {
-  if (const auto found = stored->params.find(kind); found != stored->params.end())
+  if (const auto found = stored->params.find(kind); found != stored->params.end()) {
     return &found->second;
+  }
   // A CRD among the manifests makes the kind known, but brings no parameters.
   static const policy::ParamSet kNone[] = {{.namespaced = false}, {.namespaced = true}};
   const kube::Kind* served = catalog->find(kind.api_version, kind.kind);
@@ -74,8 +75,9 @@ State State::after(const Document& document) const {
     const kube::Prepared prepared =
         kube::prepare_stored(arena, *kube::find_built_in_kind("v1", "Namespace"), manifest.value(),
                              {.now = admission::current_time()});
-    if (!prepared.refusal)
+    if (!prepared.refusal) {
       next->applied_namespaces = next->applied_namespaces.with(prepared.object);
+    }
   } else if (const auto crd = kube::Crd::read(manifest.value())) {
     const auto catalog = std::make_shared<kube::Catalog>(*contents_->catalog);
     catalog->remove(manifest.name());

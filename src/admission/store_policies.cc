@@ -22,8 +22,9 @@ class PolicyCollector {
         policies_.push_back({.policy = std::move(read), .is_static = static_rules_ != nullptr});
       }
     } else if (policy::is_binding(*manifest)) {
-      if (auto read = take(*manifest, policy::read_binding(manifest)))
+      if (auto read = take(*manifest, policy::read_binding(manifest))) {
         bindings_.push_back(std::move(read));
+      }
     } else if (static_rules_) {
       report(*manifest, *static_rules_->check(*manifest, nullptr));
     }

@@ -46,8 +46,9 @@ class CostModel {
   CostModel(const policy::Policy& policy, std::string_view large_list, int size)
       : large_list_(large_list), size_(size) {
     // A variable reads only those before it, and is not charged to its reader.
-    for (const auto& [name, expression] : policy.variables)
+    for (const auto& [name, expression] : policy.variables) {
       variables_[name] = estimate(*expression->ast().root);
+    }
   }
 
   double cost_of(const policy::Expression& expression) {
@@ -86,8 +87,9 @@ class CostModel {
     const Estimate operand = estimate(expr[0]);
     const double cost =
         operand.cost + (operand.is_path ? 1 : 2) - (expr.kind == cel::ExprKind::kHas ? 1 : 0);
-    if (expr.kind == cel::ExprKind::kIndex)
+    if (expr.kind == cel::ExprKind::kIndex) {
       return at(operand.path + "[]", cost + std::max(0.0, estimate(expr[1]).cost - 1));
+    }
     if (operand.path != "variables") return at(concatenate({operand.path, ".", expr.name}), cost);
     const Estimate& variable = variables_[expr.name];
     return {cost, variable.size, variable.path, true};
@@ -96,8 +98,9 @@ class CostModel {
   Estimate loop(const cel::Expr& expr) {
     const Estimate range = estimate(expr[0]);
     lists_.insert(range.path);
-    for (size_t i = 0; i < expr.variables.size(); ++i)
+    for (size_t i = 0; i < expr.variables.size(); ++i) {
       locals_[expr.slot + static_cast<int>(i)] = range.path + "[]";
+    }
     // A filter is taken to keep next to nothing, as one that looks for faults does.
     const double each =
         estimate(expr[1]).cost + (expr.children.size() > 2 ? 0 : loop_overhead(expr.macro));
@@ -109,20 +112,24 @@ class CostModel {
   Estimate operation(const cel::Expr& expr) {
     std::vector<Estimate> operands;
     Estimate result;
-    for (const cel::Expr* child : expr.children)
+    for (const cel::Expr* child : expr.children) {
       result.cost += operands.emplace_back(estimate(*child)).cost;
-    if (expr.kind == cel::ExprKind::kList)
+    }
+    if (expr.kind == cel::ExprKind::kList) {
       return {result.cost > 0 ? result.cost + 10 : 0, static_cast<double>(operands.size())};
+    }
     if (expr.kind == cel::ExprKind::kConditional) {
       const Estimate& larger = operands[operands[1].size >= operands[2].size ? 1 : 2];
       return {operands[0].cost + std::max(operands[1].cost, operands[2].cost), larger.size,
               larger.path};
     }
     if (expr.kind != cel::ExprKind::kCall) return result;
-    if (expr.name == "orValue" || expr.name == "or")
+    if (expr.name == "orValue" || expr.name == "or") {
       return {operands[0].cost, operands[0].size, operands[0].path};
-    if (expr.name == "_+_")
+    }
+    if (expr.name == "_+_") {
       return {result.cost + 1, std::max(operands[0].size, operands[1].size), operands[0].path};
+    }
     result.cost += call_cost(expr, operands);
     return result;
   }
@@ -133,8 +140,9 @@ class CostModel {
       return operands[i].size;
     };
     if (call.name == "check") return kAuthorizerCheckCost;
-    if (call.name == "sets.contains" || call.name == "sets.intersects")
+    if (call.name == "sets.contains" || call.name == "sets.intersects") {
       return 1 + size_of(0) * size_of(1);
+    }
     if (call.name == "sets.equivalent") return 1 + 2 * size_of(0) * size_of(1);
     if (call.name == "distinct" || call.name == "sort") return 11 + 2 * size_of(0) * size_of(0);
     // Only a list whose type the checker knows is paid for by its length.

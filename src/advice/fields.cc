@@ -29,8 +29,9 @@ std::string describe_kinds(const std::set<std::string_view>& kinds) {
 
 std::string suggest_field(const Sighting& sighting) {
   const kube::Schema& parent = *sighting.lacking_parent.schema;
-  if (parent.type == kube::SchemaType::kArray)
+  if (parent.type == kube::SchemaType::kArray) {
     return "it is a list, so index it or use all() or exists()";
+  }
   std::vector<std::string_view> names;
   for (const kube::Property& property : parent.properties) names.push_back(property.name.text());
   const std::string_view nearest = closest_spelling(sighting.name, names);
@@ -92,8 +93,9 @@ class FieldAdviser {
     for (const policy::NamedExpression& condition : policy_.conditions) {
       results.push_back(rehearsal.evaluate(*condition.expression));
     }
-    if (std::ranges::any_of(results, [](const Fact& fact) { return fact.is(false); }))
+    if (std::ranges::any_of(results, [](const Fact& fact) { return fact.is(false); })) {
       return !rehearsal.ran_out();
+    }
     for (const policy::Validation& validation : policy_.validations) {
       results.push_back(rehearsal.evaluate(*validation.expression));
     }
@@ -110,8 +112,9 @@ class FieldAdviser {
       if (message && !results[policy_.conditions.size() + i].is(true)) rehearsal.evaluate(*message);
     }
     auto& reached = found_.reached[scenario.resource];
-    for (const auto& [expression, expr] : rehearsal.reached())
+    for (const auto& [expression, expr] : rehearsal.reached()) {
       reached.emplace(expression, expr->position);
+    }
     return !rehearsal.ran_out();
   }
 

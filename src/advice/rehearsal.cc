@@ -127,9 +127,9 @@ Fact Rehearsal::as_guard(Fact fact) {
 
 Fact Rehearsal::logic(const cel::Expr& expr) {
   const bool decisive = expr.kind == ExprKind::kOr;
-  const Fact left = as_guard(evaluate(expr[0]));
+  Fact left = as_guard(evaluate(expr[0]));
   if (left.is(decisive)) return left;
-  const Fact right = as_guard(evaluate(expr[1]));
+  Fact right = as_guard(evaluate(expr[1]));
   if (right.is(decisive) || left.is(!decisive)) return right;
   if (right.is(!decisive)) return left;
   Fact fact = either(left, right);
@@ -138,7 +138,7 @@ Fact Rehearsal::logic(const cel::Expr& expr) {
 }
 
 Fact Rehearsal::conditional(const cel::Expr& expr) {
-  const Fact condition = as_guard(evaluate(expr[0]));
+  Fact condition = as_guard(evaluate(expr[0]));
   if (condition.always_fails) return condition;
   if (condition.constant) return evaluate(expr[condition.is(true) ? 1 : 2]);
   const Fact then = evaluate(expr[1]);
@@ -149,7 +149,7 @@ Fact Rehearsal::list(const cel::Expr& expr) {
   ListBuilder constants(arena_);
   Fact items;
   for (const cel::Expr* child : expr.children) {
-    const Fact item = evaluate(*child);
+    Fact item = evaluate(*child);
     if (item.always_fails) return item;
     if (item.constant && !child->is_optional_entry) constants.push_back(*item.constant);
     items = either(items, item);
@@ -161,7 +161,7 @@ Fact Rehearsal::list(const cel::Expr& expr) {
 Fact Rehearsal::call(const cel::Expr& expr) {
   if (expr.kind == ExprKind::kMap && expr.children.empty()) return Fact::of(Value::empty_map());
   if (expr.name == "orValue" || expr.name == "or") {
-    const Fact first = evaluate(expr[0]);
+    Fact first = evaluate(expr[0]);
     if (first.always_fails || first.constant) return first;
     return first.is_none ? evaluate(expr[1]) : either(first, evaluate(expr[1]));
   }
@@ -190,7 +190,7 @@ Fact Rehearsal::call(const cel::Expr& expr) {
 }
 
 Fact Rehearsal::macro(const cel::Expr& expr) {
-  const Fact range = evaluate(expr[0]);
+  Fact range = evaluate(expr[0]);
   if (range.always_fails || range.is_none) return range;
   const bool quantifies = expr.macro == cel::Macro::kAll || expr.macro == cel::Macro::kExists;
   if (quantifies && range.constant && range.constant->is_list() && expr.variables.size() == 1) {

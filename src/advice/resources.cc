@@ -62,8 +62,9 @@ std::string mend_for_unknown_name(const policy::Rule& rule, std::string_view res
   }
   if (lower != resource) return "rules take the plural name in lower case";
   if (is_open) return "";
-  if (!meant.empty())
+  if (!meant.empty()) {
     return fmt::format("add {} to apiGroups", quoted_parts(meant, &kube::Kind::group));
+  }
   std::vector<std::string_view> plurals;
   for (const kube::Kind* kind : served) plurals.push_back(kind->plural);
   const std::string_view nearest = closest_spelling(resource, plurals);

@@ -78,8 +78,9 @@ std::vector<Scenario> scenarios_of(const policy::Policy& policy, const PolicyCon
   std::vector<Scenario> scenarios;
   for (const kube::Kind* resource : served) {
     if (policy::is_exempt(*resource, policy.name.ends_with(".static.k8s.io"))) continue;
-    for (const policy::Verb verb : kWrites)
+    for (const policy::Verb verb : kWrites) {
       add_if_matched({resource, verb}, policy, context, scenarios);
+    }
     for (const kube::Subresource& part : resource->subresources) {
       const bool is_updated = part.kind == resource->kind || part.name == "scale";
       const policy::Verb verb = is_updated                       ? policy::Verb::kUpdate

@@ -18,7 +18,7 @@ std::string shortest(Float value, int lowest, int highest) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value > 0 ? "+Inf" : "-Inf";
   char buffer[32];
-  const std::string text(
+  std::string text(
       buffer, std::to_chars(buffer, std::end(buffer), value, std::chars_format::scientific).ptr);
   const size_t mark = text.find('e');
   const int exponent = std::stoi(text.substr(mark + 1));

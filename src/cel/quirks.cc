@@ -65,8 +65,9 @@ Value canonical_key(std::span<const Entry> entries, Value key) {
   if (!is_hashed(key, Opaque::Hashing::kByText)) return key;
   const std::string text = as_opaque(key).text();
   for (const Entry& entry : entries) {
-    if (&type_of(entry.key) == &type_of(key) && as_opaque(entry.key).text() == text)
+    if (&type_of(entry.key) == &type_of(key) && as_opaque(entry.key).text() == text) {
       return entry.key;
+    }
   }
   return key;
 }

@@ -78,8 +78,9 @@ class TextWriter {
       out_ += "<nil>";
       return;
     }
-    if ((!value.is_list() && !value.is_map()) || depth > kDeepestRendered)
+    if ((!value.is_list() && !value.is_map()) || depth > kDeepestRendered) {
       return write(value, depth);
+    }
     std::vector<Entry> children(value.entries().begin(), value.entries().end());
     std::ranges::sort(children, {}, [](const Entry& entry) { return entry.key.text(); });
     for (const Value item : value.items()) children.push_back({{}, item});
@@ -158,8 +159,9 @@ Value convert_to_json(Value value, Arena& arena, int depth) {
       return Value::string(arena, base64::encode(value.as_string()));
     case ValueKind::kList: {
       ListBuilder list(arena, value.size());
-      for (const Value item : value.items())
+      for (const Value item : value.items()) {
         list.push_back(convert_to_json(item, arena, depth + 1));
+      }
       return list.build();
     }
     case ValueKind::kMap: {

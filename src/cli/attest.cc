@@ -61,8 +61,9 @@ class AttestCommand final : public Command {
   }
 
   Result<std::string> make_documents() const {
-    if (print_attestor_ != images_.empty())
+    if (print_attestor_ != images_.empty()) {
       return failure("give either an IMAGE or --print-attestor");
+    }
     if (attestor_.empty() && (print_attestor_ || note_.empty())) {
       return failure("give --attestor projects/PROJECT/attestors/NAME");
     }

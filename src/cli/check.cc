@@ -87,8 +87,9 @@ class CheckCommand final : public Command {
     request_.common().judge_pods = !no_pods_;
     request_.load(*state, state_.default_namespace, remarks);
     if (!remarks.errors.empty()) return std::nullopt;
-    if (const Result<> opened = audit_log_.open(); !opened)
+    if (const Result<> opened = audit_log_.open(); !opened) {
       remarks.errors.push_back(opened.error());
+    }
     return state;
   }
 

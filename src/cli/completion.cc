@@ -65,7 +65,8 @@ std::string fish_script(const Commands& commands) {
   std::string script;
   for (const auto& command : commands) {
     const Command::Help help = command->help();
-    script += fmt::format("complete -c usher -n __fish_use_subcommand -f -a {} -d {}\n", help.name, fish_quoted(help.summary));
+    script += fmt::format("complete -c usher -n __fish_use_subcommand -f -a {} -d {}\n", help.name,
+                          fish_quoted(help.summary));
     for (const Flag& flag : command->flags()) {
       if (!flag.is_argument() || !flag.choices.empty()) script += fish_line_for(help.name, flag);
     }
@@ -88,7 +89,11 @@ class CompletionCommand final : public Command {
 
   ExitStatus run(Console& console) override {
     const Commands commands = all_commands();
-    if (shell_ == "zsh") console.write("autoload -Uz compinit bashcompinit\n(( $+functions[compdef] )) || compinit\nbashcompinit\n");
+    if (shell_ == "zsh") {
+      console.write(
+          "autoload -Uz compinit bashcompinit\n(( $+functions[compdef] )) || "
+          "compinit\nbashcompinit\n");
+    }
     console.write(shell_ == "fish" ? fish_script(commands) : bash_script(commands));
     return ExitStatus::kPassed;
   }

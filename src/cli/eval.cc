@@ -1,5 +1,5 @@
-#include "cli/command.h"
 #include "base/text.h"
+#include "cli/command.h"
 #include "cli/pipeline.h"
 #include "cli/prompt.h"
 #include "cli/request_options.h"
@@ -38,8 +38,9 @@ class EvalCommand final : public Command {
 
   Flags flags() override {
     static constexpr std::string_view kFormats[] = {"text", "jsonl"};
-    Flags flags = {{"EXPRESSION", &source_, "", "The expression; with none, a prompt asks for them"},
-                   {"-f,--file", &paths_, "PATH", "Manifests: a file, a folder or -; repeatable"}};
+    Flags flags = {
+        {"EXPRESSION", &source_, "", "The expression; with none, a prompt asks for them"},
+        {"-f,--file", &paths_, "PATH", "Manifests: a file, a folder or -; repeatable"}};
     state_.add_flags(flags);
     request_.add_flags(flags);
     flags.push_back({"-o,--output", &format_, "FORMAT",
@@ -79,7 +80,8 @@ class EvalCommand final : public Command {
       console.error(expression.error());
       return ExitStatus::kUndecided;
     }
-    const report::VerdictTally tally = paths_.empty() ? evaluate_once(*expression, state, console) : evaluate_each(*expression, state, console);
+    const report::VerdictTally tally = paths_.empty() ? evaluate_once(*expression, state, console)
+                                                      : evaluate_each(*expression, state, console);
     if (tally.errors > tally.denied) return ExitStatus::kUndecided;
     return tally.denied > 0 ? ExitStatus::kFailed : ExitStatus::kPassed;
   }

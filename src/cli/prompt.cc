@@ -22,7 +22,8 @@ std::string prepare_history_file() {
   const char* state_home = std::getenv("XDG_STATE_HOME");
   const char* home = std::getenv("HOME");
   if (!(state_home && *state_home) && !(home && *home)) return "";
-  const std::filesystem::path base = state_home && *state_home ? state_home : std::string(home) + "/.local/state";
+  const std::filesystem::path base =
+      state_home && *state_home ? state_home : std::string(home) + "/.local/state";
   std::error_code error;
   std::filesystem::create_directories(base / "usher", error);
   return error ? "" : (base / "usher/history").string();

@@ -17,7 +17,9 @@ class SuiteFiles {
   Result<std::vector<Document>> load(const std::string& path) {
     if (const auto known = loaded_.find(path); known != loaded_.end()) return known->second;
     std::vector<InputFile> files = list_files({&path, 1});
-    std::erase_if(files, [](const InputFile& file) { return !file.named_outright && file.path.ends_with(suite::kFileSuffix); });
+    std::erase_if(files, [](const InputFile& file) {
+      return !file.named_outright && file.path.ends_with(suite::kFileSuffix);
+    });
     const Loaded loaded = load_documents(files);
     for (const Diagnostic& warning : loaded.warnings) console_.warning(warning);
     if (!loaded.errors.empty()) return loaded.errors[0];
@@ -39,19 +41,26 @@ class TestCommand final : public Command {
   }
 
   Flags flags() override {
-    return {{"PATH", &paths_, "", "Suites, or folders to search for files whose names end in usher-test.yaml (default: .)"},
-            {"--coverage", &shows_coverage_, "", "Show which validations were seen both true and false, and which branches never ran"},
-            {"--min-coverage", &min_coverage_, "PERCENT", "Fail if fewer validations than this were seen both true and false"},
-            state_.version_flag(),
-            state_.bind_all_flag(),
-            output_flag(format_)};
+    return {
+        {"PATH", &paths_, "",
+         "Suites, or folders to search for files whose names end in usher-test.yaml (default: .)"},
+        {"--coverage", &shows_coverage_, "",
+         "Show which validations were seen both true and false, and which branches never ran"},
+        {"--min-coverage", &min_coverage_, "PERCENT",
+         "Fail if fewer validations than this were seen both true and false"},
+        state_.version_flag(),
+        state_.bind_all_flag(),
+        output_flag(format_)};
   }
 
   ExitStatus run(Console& console) override {
     Remarks remarks;
     const std::optional<StateInput> defaults = read_state(state_, remarks);
-    const std::optional<double> minimum = min_coverage_.empty() ? 0 : parse_decimal(split(min_coverage_, '%')[0]);
-    if (!minimum || *minimum < 0 || *minimum > 100) remarks.errors.push_back({"--min-coverage takes a number from 0 to 100"});
+    const std::optional<double> minimum =
+        min_coverage_.empty() ? 0 : parse_decimal(split(min_coverage_, '%')[0]);
+    if (!minimum || *minimum < 0 || *minimum > 100) {
+      remarks.errors.push_back({"--min-coverage takes a number from 0 to 100"});
+    }
     if (!remarks.errors.empty()) return give_up(remarks, format_, console);
 
     report::Stream stream = console.open_report(format_);
@@ -63,17 +72,21 @@ class TestCommand final : public Command {
       report_on(run_piece(*piece, *defaults, files, coverage), console, stream, tally);
     }
     if (tally.passed + tally.failed + tally.errors == 0) {
-      const Diagnostic none = failure("found no test case; a suite's file name ends in {}", suite::kFileSuffix);
+      const Diagnostic none =
+          failure("found no test case; a suite's file name ends in {}", suite::kFileSuffix);
       report_on({.errors = {none}}, console, stream, tally);
     }
     if (shows_coverage_ || !min_coverage_.empty()) tally.coverage = coverage.report();
     const bool passed = tally.finish(stream);
-    return tally.errors > 0 ? ExitStatus::kUndecided : passed ? ExitStatus::kPassed : ExitStatus::kFailed;
+    return tally.errors > 0 ? ExitStatus::kUndecided
+           : passed         ? ExitStatus::kPassed
+                            : ExitStatus::kFailed;
   }
 
  private:
   std::vector<InputFile> find_suites() const {
-    std::vector<InputFile> files = list_files(paths_.empty() ? std::vector<std::string>{"."} : paths_);
+    std::vector<InputFile> files =
+        list_files(paths_.empty() ? std::vector<std::string>{"."} : paths_);
     std::erase_if(files, [](const InputFile& file) {
       return !file.named_outright && !file.error && !file.path.ends_with(suite::kFileSuffix);
     });
@@ -83,17 +96,19 @@ class TestCommand final : public Command {
     return files;
   }
 
-  static suite::SuiteResult run_piece(InputReader::Piece& piece, const StateInput& defaults, SuiteFiles& files,
-                                      suite::Coverage& coverage) {
+  static suite::SuiteResult run_piece(InputReader::Piece& piece, const StateInput& defaults,
+                                      SuiteFiles& files, suite::Coverage& coverage) {
     const Result<ParsedManifests> parsed = piece.parse();
     if (!parsed) return {.errors = {parsed.error()}};
     if (parsed->manifests.empty()) return {};
-    const Result<suite::Suite> read = suite::read_suite(*parsed->manifests[0], defaults,
-                                                        [&files](const std::string& path) { return files.load(path); });
+    const Result<suite::Suite> read =
+        suite::read_suite(*parsed->manifests[0], defaults,
+                          [&files](const std::string& path) { return files.load(path); });
     return read ? suite::run_suite(*read, coverage) : suite::SuiteResult{.errors = {read.error()}};
   }
 
-  static void report_on(const suite::SuiteResult& result, Console& console, report::Stream& stream, report::TestTally& tally) {
+  static void report_on(const suite::SuiteResult& result, Console& console, report::Stream& stream,
+                        report::TestTally& tally) {
     for (const Diagnostic& notice : result.notices) console.notice(notice);
     for (const Diagnostic& error : result.errors) {
       console.error(error);

@@ -136,8 +136,9 @@ class ServeCommand final : public Command {
     if (shutdown_delay_ < 0 || shutdown_delay_ > kLongestShutdownDelay) {
       remarks.errors.push_back(failure("--shutdown-delay takes 0 to {}", kLongestShutdownDelay));
     }
-    if (const Result<> opened = audit_log_.open(); !opened)
+    if (const Result<> opened = audit_log_.open(); !opened) {
       remarks.errors.push_back(opened.error());
+    }
     options.threads = threads_ > 0 ? threads_ : usual_server_threads();
     options.requires_client_certificate = !tls_.client_ca.empty();
     images_.load(options.settings, remarks);

@@ -66,7 +66,8 @@ std::optional<StateInput> read_state_files(const StateOptions& options,
   StateInput input = {.documents = remarks.take(load_documents(files)),
                       .bind_all = options.bind_all,
                       .default_namespace = options.default_namespace};
-  if (const Result<kubecel::Version> version = kubecel::Version::parse(options.kubernetes_version)) {
+  if (const Result<kubecel::Version> version =
+          kubecel::Version::parse(options.kubernetes_version)) {
     input.kubernetes_minor = version->minor;
   } else {
     remarks.errors.push_back(failure("--kubernetes-version: {}", version.error().message));
@@ -94,7 +95,7 @@ void StateOptions::add_flags(Flags& flags) {
 
 Flag StateOptions::version_flag() {
   return {"--kubernetes-version", &kubernetes_version, "1.N",
-                   "The cluster's version, 1.30 to 1.37 (default: 1.34)"};
+          "The cluster's version, 1.30 to 1.37 (default: 1.34)"};
 }
 
 Flag StateOptions::static_manifests_flag() {

@@ -25,7 +25,7 @@ constexpr size_t kPageObjects = 500;
 constexpr size_t kMostPageBytes = size_t{32} << 20;
 
 Result<Value> parse_reply(Arena& arena, std::string_view body) {
-  const Result<Value> value = parse_json(arena, body, {.first_line = 0});
+  Result<Value> value = parse_json(arena, body, {.first_line = 0});
   if (value && value->is_map()) return value;
   return failure("the API server's reply cannot be read: {}",
                  value ? "it is not an object" : value.error().message);

@@ -124,7 +124,7 @@ void Mirror::publish(const Resource* resource) {
   published_.swap(replaced);
 }
 
-void Mirror::set_problem(std::string problem) {
+void Mirror::set_problem(const std::string& problem) {
   std::unique_lock lock(mutex_);
   const bool had_problem = !std::exchange(problem_, problem).empty();
   lock.unlock();

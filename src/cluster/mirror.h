@@ -57,7 +57,7 @@ class Mirror {
   Result<> synchronise(const std::stop_token& stop);
   Result<> follow(const Resource& resource, std::string version, const std::stop_token& stop);
   void publish(const Resource* resource);
-  void set_problem(std::string problem);
+  void set_problem(const std::string& problem);
 
   const std::shared_ptr<LiveContext> context_;
   const std::string api_version_;

@@ -171,8 +171,9 @@ Result<ParsedManifests> parse_manifests(RawDocument document, std::string_view f
   for (Diagnostic& warning : source->warnings) warning.file = file;
   ParsedManifests parsed = {.warnings = source->warnings};
   parsed.manifests.reserve(source->manifests.size());
-  for (const Manifest& manifest : source->manifests)
+  for (const Manifest& manifest : source->manifests) {
     parsed.manifests.emplace_back(source, &manifest);
+  }
   return parsed;
 }
 

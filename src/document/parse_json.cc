@@ -91,6 +91,8 @@ class JsonReader {
     return line_;
   }
 
+  int line_at(std::string_view token) { return line_at(token.begin()); }
+
   void check(simdjson::error_code error) const {
     if (error == simdjson::SUCCESS) return;
     TreeBuilder::fail(line_, fmt::format("invalid JSON: {}", describe_json_error(error)));
@@ -101,7 +103,8 @@ class JsonReader {
     bool in_string = false;
     for (size_t at = 0; at < text_.size(); ++at) {
       if (in_string && static_cast<unsigned char>(text_[at]) < ' ') break;
-      if (text_[at] == '"' && (in_string = !in_string)) line_at(&text_[at]);
+      if (text_[at] == '"' && !in_string) line_at(&text_[at]);
+      if (text_[at] == '"') in_string = !in_string;
       if (text_[at] == '\\') ++at;
     }
     check(error);
@@ -109,7 +112,7 @@ class JsonReader {
 
   Value read_value(ondemand::value& json) {
     const std::string_view token = json.raw_json_token();
-    line_at(token.data());
+    line_at(token);
     switch (token.empty() ? ' ' : token.front()) {
       case '{':
         return read_object(json);
@@ -148,7 +151,7 @@ class JsonReader {
     for (auto next : array) {
       ondemand::value item;
       check(std::move(next).get(item));
-      const int line = line_at(item.raw_json_token().data());
+      const int line = line_at(item.raw_json_token());
       tree_.add_item(read_value(item), line);
     }
     return tree_.close_list(list);

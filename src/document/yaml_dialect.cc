@@ -10,7 +10,10 @@ std::string without_escaped_apostrophes(std::string_view text, size_t opening_qu
   std::string rewritten(text.substr(0, opening_quote + 1));
   size_t at = opening_quote + 1;
   for (; at < text.size() && text[at] != '"'; ++at) {
-    if (text[at] == '\\' && at + 1 < text.size() && text[++at] != '\'') rewritten += '\\';
+    if (text[at] == '\\' && at + 1 < text.size()) {
+      ++at;
+      if (text[at] != '\'') rewritten += '\\';
+    }
     rewritten += text[at];
   }
   return rewritten.append(text.substr(at));

@@ -30,8 +30,9 @@ std::string hint_for_unserved(std::span<const Kind* const> served, std::string_v
   const std::string_view name = contains(names, kind) ? kind : closest_spelling(kind, names);
   const Kind* best = nullptr;
   for (const Kind* each : served) {
-    if (each->kind == name && (!best || (each->group == group && best->group != group)))
+    if (each->kind == name && (!best || (each->group == group && best->group != group))) {
       best = each;
+    }
   }
   if (!best) return "";
   if (name == kind) return fmt::format("{} is served as {}", kind, best->api_version);

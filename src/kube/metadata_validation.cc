@@ -24,8 +24,9 @@ void validate_owner(Value owner, const FieldPath& path, FieldErrors& errors) {
     errors.invalid(path / "apiVersion", owner["apiVersion"], "version must not be empty");
   }
   for (const char* field : {"kind", "name", "uid"}) {
-    if (owner[field].text().empty())
+    if (owner[field].text().empty()) {
       errors.invalid(path / field, owner[field], "must not be empty");
+    }
   }
 }
 

@@ -155,13 +155,16 @@ class RandomObjects {
       }
       return fields.build();
     }
-    if (schema.type == SchemaType::kArray)
+    if (schema.type == SchemaType::kArray) {
       return make_list(arena_, {value(*schema.items, depth + 1)});
-    if (schema.type == SchemaType::kMap)
+    }
+    if (schema.type == SchemaType::kMap) {
       return make_map(arena_, {{"cpu", value(*schema.items, depth + 1)}});
+    }
     if (schema.type == SchemaType::kBoolean) return Value::boolean(random_() % 2 == 0);
-    if (schema.type != SchemaType::kString)
+    if (schema.type != SchemaType::kString) {
       return Value::integer(static_cast<int>(random_() % 3) - 1);
+    }
     constexpr std::string_view kWords[] = {"", "None", "LoadBalancer", "Always", "Indexed", "cpu"};
     return schema.format == SchemaFormat::kNone
                ? Value::string(kWords[random_() % std::size(kWords)])
@@ -182,8 +185,9 @@ TEST_F(PrepareTest, WhatItMakesOfAnyObjectDecodesAgain) {
     for (const Kind& kind : built_in_kinds()) {
       const Value old = prepare_stored(arena_, kind, objects.manifest(kind), context_).object;
       ASSERT_TRUE(old.is_map()) << kind.kind;
-      for (const Kind* other : kind.equivalents)
+      for (const Kind* other : kind.equivalents) {
         expect_decodes(*other, convert(arena_, old, kind, *other));
+      }
       if (auto made = workload_pod(arena_, kind, old)) expect_decodes(pod_kind(), made->manifest);
       for (std::string_view subresource : {"", "status", "resize", "approval"}) {
         const Prepared updated =

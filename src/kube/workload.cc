@@ -213,8 +213,9 @@ std::optional<WorkloadPod> workload_pod(Arena& arena, const Kind& kind, Value wo
   const Controller* controller = std::ranges::find(kControllers, kind.kind, &Controller::kind);
   if (kind.origin != KindOrigin::kBuiltIn || controller == std::end(kControllers)) return {};
   const bool is_cron = kind.kind == "CronJob";
-  if (!(is_cron ? workload["spec"]["jobTemplate"] : workload)["spec"]["template"].is_map())
+  if (!(is_cron ? workload["spec"]["jobTemplate"] : workload)["spec"]["template"].is_map()) {
     return {};
+  }
 
   const Value owner =
       controller->intermediate ? controller->intermediate(arena, workload) : workload;

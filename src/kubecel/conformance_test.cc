@@ -41,11 +41,13 @@ Value decode_value(Value encoded, Arena& arena) {
   if (kind == "int64Value") return Value::integer(std::stoll(text));
   if (kind == "uint64Value") return Value::unsigned_integer(std::stoull(text));
   if (kind == "bytesValue") return Value::bytes(arena.copy(*base64::decode(text)));
-  if (kind == "typeValue")
+  if (kind == "typeValue") {
     return cel::type_value(*arena.make<cel::Type>(cel::opaque_type(content.text())));
+  }
   if (kind == "doubleValue" && content.is_string()) return Value::real(std::stod(text));
-  if (kind == "doubleValue" && content.is_int())
+  if (kind == "doubleValue" && content.is_int()) {
     return Value::real(static_cast<double>(content.as_int()));
+  }
   if (kind == "objectValue") return Value::duration(*cel::parse_duration(content["value"].text()));
   if (kind == "listValue") {
     ListBuilder list(arena);
@@ -156,8 +158,9 @@ TEST(CelSpec, EachTestPassesOrGetsTheServersOtherAnswer) {
   size_t differing = 0;
   for (const auto& file : std::filesystem::directory_iterator(kSuiteFolder)) {
     if (file.path().extension() != ".jsonl" ||
-        contains(kAbsentLibraries, file.path().stem().string()))
+        contains(kAbsentLibraries, file.path().stem().string())) {
       continue;
+    }
     for (const Value test : read_json_lines(file.path(), arena)) {
       if (test["needsProtobuf"].is_true()) continue;
       ++run;

@@ -68,8 +68,9 @@ class Transfer {
 
   Result<HttpReply> run(const HttpOptions& options) {
     if (!options.tls_server_name.empty() && request_.url.is_https) {
-      if (const Result<> named = set_server_name(options.tls_server_name); !named)
+      if (const Result<> named = set_server_name(options.tls_server_name); !named) {
         return named.error();
+      }
     } else {
       set(CURLOPT_URL, request_.url.to_string().c_str());
     }

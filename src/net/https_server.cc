@@ -27,8 +27,9 @@ Result<std::vector<Endpoint>> endpoints_of(std::string_view address) {
     return failure("the address must be HOST:PORT, such as :8443 or 127.0.0.1:8443");
   }
   std::string host(address.substr(0, colon));
-  if (host.empty())
+  if (host.empty()) {
     return std::vector<Endpoint>{{asio::ip::tcp::v6(), port}, {asio::ip::tcp::v4(), port}};
+  }
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
 
   const addrinfo hints = {.ai_socktype = SOCK_STREAM};
@@ -120,7 +121,7 @@ class AsioServer final : public HttpsServer {
       accepting_thread_.join();
     }
     boost::system::error_code ignored;
-    acceptor_.close(ignored);
+    std::ignore = acceptor_.close(ignored);
     for (ServerLoop& loop : loops_) {
       asio::post(loop.io, [&loop] {
         loop.is_draining = true;
@@ -136,10 +137,12 @@ class AsioServer final : public HttpsServer {
     boost::system::error_code error;
     for (const Endpoint& endpoint : endpoints) {
       boost::system::error_code ignored;
-      acceptor_.close(ignored);
+      std::ignore = acceptor_.close(ignored);
       if (acceptor_.open(endpoint.protocol(), error)) continue;
-      acceptor_.set_option(Acceptor::reuse_address(true), ignored);
-      if (endpoint.address().is_v6()) acceptor_.set_option(asio::ip::v6_only(false), ignored);
+      std::ignore = acceptor_.set_option(Acceptor::reuse_address(true), ignored);
+      if (endpoint.address().is_v6()) {
+        std::ignore = acceptor_.set_option(asio::ip::v6_only(false), ignored);
+      }
       if (acceptor_.bind(endpoint, error) == asio::error::address_in_use) break;
       if (error || acceptor_.listen(Acceptor::max_listen_connections, error)) continue;
       bound_ = acceptor_.local_endpoint();

@@ -72,7 +72,7 @@ void ServerConnection::close() {
   if (!is_open()) return;
   const auto self = shared_from_this();
   boost::system::error_code ignored;
-  socket_.close(ignored);
+  std::ignore = socket_.close(ignored);
   job_timer_.cancel();
   job_.reset();
   --loop_.core.counters.open;
@@ -272,7 +272,7 @@ void ServerConnection::send() {
 void ServerConnection::hang_up() {
   tls_.say_goodbye();
   boost::system::error_code ignored;
-  socket_.shutdown(ServerSocket::shutdown_send, ignored);
+  std::ignore = socket_.shutdown(ServerSocket::shutdown_send, ignored);
   enter(Phase::kClosing, kLingerTime);
   discard_input();
 }

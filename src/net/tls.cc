@@ -53,8 +53,9 @@ Result<> use_identity(SSL_CTX* context, const TlsFiles& files) {
       PEM_read_bio_PrivateKey(reader_of(*pem).get(), nullptr, give_no_passphrase, nullptr));
   const bool matches = key && X509_check_private_key(chain->front().get(), key.get()) == 1;
   ERR_clear_error();
-  if (!key)
+  if (!key) {
     return Diagnostic{"it holds no private key in PEM form without a passphrase", files.key};
+  }
   if (!matches) return Diagnostic{"this is not the key of " + files.certificate, files.key};
 
   bool is_usable = SSL_CTX_use_certificate(context, chain->front().get()) == 1 &&
@@ -128,16 +129,18 @@ TlsSession::TlsSession(const TlsContext& context, int socket)
 TlsSession::Step TlsSession::read(std::span<char> buffer) {
   if (ERR_peek_error() != 0) ERR_clear_error();
   size_t bytes = 0;
-  if (SSL_read_ex(session_.get(), buffer.data(), buffer.size(), &bytes) != 1)
+  if (SSL_read_ex(session_.get(), buffer.data(), buffer.size(), &bytes) != 1) {
     return {explain_stop()};
+  }
   return {Status::kDone, bytes};
 }
 
 TlsSession::Step TlsSession::write(std::string_view bytes) {
   if (ERR_peek_error() != 0) ERR_clear_error();
   size_t taken = 0;
-  if (SSL_write_ex(session_.get(), bytes.data(), bytes.size(), &taken) != 1)
+  if (SSL_write_ex(session_.get(), bytes.data(), bytes.size(), &taken) != 1) {
     return {explain_stop()};
+  }
   return {Status::kDone, taken};
 }
 

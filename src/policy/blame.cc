@@ -150,8 +150,9 @@ const Blame::Place* Blame::deepest_among_children(const TraceStep& step) {
   const Place* deepest = nullptr;
   for (const TraceStep* child = step.first_child; child && fuel_ > 0; child = child->next) {
     const Place* place = blame(*child);
-    if (place && (!deepest || place->depth > deepest->depth - (later_wins ? 1 : 0)))
+    if (place && (!deepest || place->depth > deepest->depth - (later_wins ? 1 : 0))) {
       deepest = place;
+    }
   }
   return deepest;
 }

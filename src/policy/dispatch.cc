@@ -83,8 +83,9 @@ class Dispatcher {
 
   void record(const Validator& validator, const Param& param, const Evaluation& evaluation) {
     if (options_.explain) note_evaluation(param, evaluation);
-    if (options_.marks_user_dependence)
+    if (options_.marks_user_dependence) {
       verdict_.depends_on_user |= depends_on_user(*policy_, evaluation);
+    }
     if (evaluation.unmet_condition) return;
     verdict_.evaluated = true;
     for (const Decision& decision : evaluation.failures) {
@@ -103,8 +104,9 @@ class Dispatcher {
 
   // This denies whatever the binding's actions are.
   void fail_to_configure(std::string_view message) {
-    if (!policy_->fails_closed)
+    if (!policy_->fails_closed) {
       return note(fmt::format("is skipped under failurePolicy Ignore: {}", message));
+    }
     verdict_.evaluated = true;
     Violation& violation = add_violation({0, message, "Invalid", true}, {Action::kDeny});
     const Manifest& at_fault = binding_ ? *binding_->manifest : *policy_->manifest;

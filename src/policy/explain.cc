@@ -42,8 +42,9 @@ class Explainer {
   void explain(const TraceStep& step, size_t depth) {
     if (--fuel_ < 0 || (step.parent && step.expr->kind == cel::ExprKind::kLiteral)) return;
     const cel::ExprKind kind = step.expr->kind;
-    if (kind == cel::ExprKind::kConditional && !step.result.is_error())
+    if (kind == cel::ExprKind::kConditional && !step.result.is_error()) {
       return explain_children(step, depth);
+    }
     if (const TraceStep* child = deciding_child(step)) return explain_decided(step, *child, depth);
     const bool is_logic = kind == cel::ExprKind::kAnd || kind == cel::ExprKind::kOr ||
                           (kind == cel::ExprKind::kCall && step.expr->name == "!_");
@@ -57,8 +58,9 @@ class Explainer {
 
  private:
   void explain_children(const TraceStep& step, size_t depth) {
-    for (const TraceStep* child = step.first_child; child; child = child->next)
+    for (const TraceStep* child = step.first_child; child; child = child->next) {
       explain(*child, depth);
+    }
   }
 
   void explain_decided(const TraceStep& step, const TraceStep& child, size_t depth) {

@@ -48,8 +48,9 @@ Slots Inputs::slots(Stage stage, const kube::Kind& version, uint64_t needed) {
     // A quirk: conditions see the kind that matched, but the resource that was sent.
     const bool in_conditions = stage == Stage::kConditions && &version != request_.resource;
     Value& value = in_conditions ? view.request_in_conditions : view.request;
-    if (value.is_null())
+    if (value.is_null()) {
       value = request_value(version, in_conditions ? *request_.resource : version);
+    }
     slots[kubecel::kRequestSlot] = value;
   }
   if (needed & slot_bit(kubecel::kNamespaceObjectSlot)) {

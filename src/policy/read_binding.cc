@@ -15,8 +15,9 @@ void validate_param_ref(Value reference, const kube::FieldPath& path, kube::Fiel
   if (has_name && has_selector) errors.forbidden(path / "name", kExclusive);
   kube::validate_label_selector(reference["selector"], path / "selector", errors);
   if (has_name && has_selector) errors.forbidden(path / "selector", kExclusive);
-  if (!has_name && !has_selector)
+  if (!has_name && !has_selector) {
     errors.required(path, "one of name or selector must be specified");
+  }
 
   const Value action = reference["parameterNotFoundAction"];
   if (action.text().empty()) {

@@ -36,8 +36,9 @@ void validate_param_api_version(Value api_version, const kube::FieldPath& path,
     return;
   }
   const auto check = [&](std::string_view part, const kube::NameFaults& faults) {
-    if (!part.empty() && !faults.empty())
+    if (!part.empty() && !faults.empty()) {
       errors.invalid(path, Value::string(part), join(faults, ","));
+    }
   };
   const auto [group, version] = kube::split_api_version(text);
   check(group, kube::dns1123_subdomain_faults(group));
@@ -75,8 +76,9 @@ class PolicyReader {
  private:
   void read_each(const char* list, void (PolicyReader::*read_item)(Value, const kube::FieldPath&)) {
     seen_names_.clear();
-    for (size_t i = 0; const Value item : spec_[list].items())
+    for (size_t i = 0; const Value item : spec_[list].items()) {
       (this->*read_item)(item, path_ / list / i++);
+    }
   }
 
   void read_param_kind(Value param_kind, const kube::FieldPath& path) {

@@ -20,8 +20,9 @@ std::optional<size_t> length_in_header(std::string_view text) {
   size_t length = find_byte_where(text, [](auto c) { return (c < ' ') | (c == 0x7F); });
   for (size_t at = length; at < text.size(); ++length) {
     const utf8::Rune rune = utf8::first(text.substr(at));
-    if (rune.is_invalid() || rune.code < ' ' || (rune.code >= 0x7F && rune.code < 0xA0))
+    if (rune.is_invalid() || rune.code < ' ' || (rune.code >= 0x7F && rune.code < 0xA0)) {
       return std::nullopt;
+    }
     at += rune.size;
   }
   return length;

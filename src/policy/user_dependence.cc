@@ -28,8 +28,9 @@ class UserReadFinder {
   bool finds_in(const cel::Expr& expr) const {
     if (expr.kind == cel::ExprKind::kSelect || expr.kind == cel::ExprKind::kHas) {
       if (is_variable(expr[0], kubecel::kRequestSlot)) return expr.name == "userInfo";
-      if (is_variable(expr[0], kubecel::kVariablesSlot))
+      if (is_variable(expr[0], kubecel::kVariablesSlot)) {
         return contains(user_variables_, expr.name);
+      }
     }
     // Whatever is handed all of `request` or `variables` may read any part.
     return is_variable(expr, kubecel::kRequestSlot) ||

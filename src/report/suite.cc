@@ -16,7 +16,9 @@ namespace {
 using suite::CoverageReport;
 
 // Down, so that 100% means all.
-double rounded_percent(const CoverageReport& coverage) { return std::floor(coverage.percent() * 10) / 10; }
+double rounded_percent(const CoverageReport& coverage) {
+  return std::floor(coverage.percent() * 10) / 10;
+}
 
 void render_case_json(const suite::CaseResult& result, std::string& out) {
   JsonWriter json(out);
@@ -37,7 +39,11 @@ std::string coverage_as_json(const CoverageReport& coverage) {
   json.key("validations").begin_array();
   for (const CoverageReport::Validation& validation : coverage.validations) {
     begin_entry(validation).key("expressionIndex").integer(static_cast<int64_t>(validation.index));
-    json.key("seenTrue").boolean(validation.seen_true).key("seenFalse").boolean(validation.seen_false).end_object();
+    json.key("seenTrue")
+        .boolean(validation.seen_true)
+        .key("seenFalse")
+        .boolean(validation.seen_false)
+        .end_object();
   }
   json.end_array().key("branchesNeverRun").begin_array();
   for (const CoverageReport::Branch& branch : coverage.branches_never_run) {
@@ -51,13 +57,18 @@ Record coverage_as_record(const CoverageReport& coverage, bool is_enough) {
   Record record = {"Coverage", "", 0, is_enough ? Status::kPassed : Status::kFailed};
   for (const CoverageReport::Validation& validation : coverage.validations) {
     if (validation.is_covered()) continue;
-    const std::string_view unseen = validation.seen_true ? "false" : validation.seen_false ? "true" : "true or false";
+    const std::string_view unseen = validation.seen_true    ? "false"
+                                    : validation.seen_false ? "true"
+                                                            : "true or false";
     record.findings.push_back({is_enough ? Level::kWarning : Level::kError, "uncovered-validation",
-                               fmt::format("validations[{}] of {} was never {}", validation.index, validation.policy, unseen),
+                               fmt::format("validations[{}] of {} was never {}", validation.index,
+                                           validation.policy, unseen),
                                validation.file, validation.line});
   }
   for (const CoverageReport::Branch& branch : coverage.branches_never_run) {
-    record.findings.push_back({Level::kNote, "uncovered-branch", fmt::format("`{}` never ran", branch.text), branch.file, branch.line});
+    record.findings.push_back({Level::kNote, "uncovered-branch",
+                               fmt::format("`{}` never ran", branch.text), branch.file,
+                               branch.line});
   }
   return record;
 }
@@ -66,11 +77,13 @@ std::string coverage_as_text(const CoverageReport& coverage, const Style& style)
   std::string out;
   for (const CoverageReport::Validation& validation : coverage.validations) {
     if (!validation.is_covered()) continue;
-    out += fmt::format("{}: {}: validations[{}] of {}\n", describe_place(validation.file, validation.line),
-                       style.paint(Paint::kGreen, "covered"), validation.index, printable(validation.policy));
+    out += fmt::format(
+        "{}: {}: validations[{}] of {}\n", describe_place(validation.file, validation.line),
+        style.paint(Paint::kGreen, "covered"), validation.index, printable(validation.policy));
   }
   for (const Finding& gap : coverage_as_record(coverage, true).findings) {
-    out += fmt::format("{}: {}: {}\n", describe_place(gap.file, gap.line), style.paint(Paint::kYellow, "not covered"),
+    out += fmt::format("{}: {}: {}\n", describe_place(gap.file, gap.line),
+                       style.paint(Paint::kYellow, "not covered"),
                        indented_lines(gap.message, "    "));
   }
   return out;
@@ -82,34 +95,44 @@ void render_case(const suite::CaseResult& result, const Style& style, std::strin
   const std::string complaints = join(result.complaints, "\n");
   if (style.format == Format::kText) {
     if (result.passed()) return;
-    out += fmt::format("{}: {}: {}\n  {}\n", describe_place(result.file, result.line), style.paint(Paint::kRed, "failed"),
-                       style.paint(Paint::kBold, printable(result.name)), indented_lines(complaints, "  "));
+    out += fmt::format("{}: {}: {}\n  {}\n", describe_place(result.file, result.line),
+                       style.paint(Paint::kRed, "failed"),
+                       style.paint(Paint::kBold, printable(result.name)),
+                       indented_lines(complaints, "  "));
   } else if (style.format == Format::kJsonl || style.format == Format::kJson) {
     render_case_json(result, out);
     if (style.format == Format::kJsonl) out += '\n';
   } else {
-    Record record = {result.name, result.file, result.line, result.passed() ? Status::kPassed : Status::kFailed};
-    if (!result.passed()) record.findings.push_back({Level::kError, "failed-test", complaints, result.file, result.line});
+    Record record = {result.name, result.file, result.line,
+                     result.passed() ? Status::kPassed : Status::kFailed};
+    if (!result.passed()) {
+      record.findings.push_back(
+          {Level::kError, "failed-test", complaints, result.file, result.line});
+    }
     render_record(record, style.format, out);
   }
 }
 
 bool TestTally::finish(Stream& stream) const {
-  Summary summary = {{{"cases", passed + failed}, {"failed", failed}, {"errors", errors}},
-                     fmt::format("{}: {} passed, {} failed", counted(passed + failed, "case"), passed, failed),
-                     failed + errors == 0};
+  Summary summary = {
+      {{"cases", passed + failed}, {"failed", failed}, {"errors", errors}},
+      fmt::format("{}: {} passed, {} failed", counted(passed + failed, "case"), passed, failed),
+      failed + errors == 0};
   if (errors > 0) summary.sentence += "; " + counted(errors, "error");
   if (coverage) {
     const bool is_enough = coverage->percent() >= min_coverage;
     summary.passed = summary.passed && is_enough;
-    summary.sentence += fmt::format("; coverage {}% ({} of {} seen both true and false)", rounded_percent(*coverage),
-                                    coverage->covered(), counted(coverage->validations.size(), "validation"));
+    summary.sentence += fmt::format("; coverage {}% ({} of {} seen both true and false)",
+                                    rounded_percent(*coverage), coverage->covered(),
+                                    counted(coverage->validations.size(), "validation"));
     if (!is_enough) summary.sentence += fmt::format(", below the minimum of {}%", min_coverage);
 
     const Format format = stream.style().format;
     std::string fragment;
     if (format == Format::kText) fragment = coverage_as_text(*coverage, stream.style());
-    if (format == Format::kJsonl) fragment = fmt::format("{{\"coverage\":{}}}\n", coverage_as_json(*coverage));
+    if (format == Format::kJsonl) {
+      fragment = fmt::format("{{\"coverage\":{}}}\n", coverage_as_json(*coverage));
+    }
     if (format == Format::kJson) summary.more_json = ",\"coverage\":" + coverage_as_json(*coverage);
     render_record(coverage_as_record(*coverage, is_enough), format, fragment);
     stream.add(fragment);

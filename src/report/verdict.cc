@@ -60,8 +60,9 @@ void render_verdict_json(const Document& document, const Verdict& verdict, std::
   out.reserve(out.size() + (violations + 1) * kUsualViolationBytes);
   JsonWriter json(out);
   json.begin_object();
-  if (!document.file().empty())
+  if (!document.file().empty()) {
     json.key("file").string(document.file()).key("line").integer(document.line());
+  }
   json.string_if_any("apiVersion", verdict.api_version).string_if_any("kind", verdict.kind);
   json.string_if_any("namespace", verdict.namespace_name).string_if_any("name", verdict.name);
   write_verdict_fields(verdict, json);

@@ -51,7 +51,9 @@ size_t CoverageReport::covered() const {
 }
 
 double CoverageReport::percent() const {
-  return validations.empty() ? 100 : 100.0 * static_cast<double>(covered()) / static_cast<double>(validations.size());
+  return validations.empty()
+             ? 100
+             : 100.0 * static_cast<double>(covered()) / static_cast<double>(validations.size());
 }
 
 Coverage::Coverage() = default;
@@ -60,7 +62,8 @@ Coverage::~Coverage() = default;
 void Coverage::add_policies(const State& state) {
   for (const policy::BoundPolicy& bound : state.contents().stored->policies.all()) {
     const policy::Policy& policy = *bound.policy;
-    Covered& covered = policies_[{policy.manifest->file(), policy.manifest->line(), std::string(policy.name)}];
+    Covered& covered =
+        policies_[{policy.manifest->file(), policy.manifest->line(), std::string(policy.name)}];
     if (!covered.policy) covered = {bound.policy, std::vector<Reached>(policy.expressions.size())};
     for (size_t i = 0; i < policy.expressions.size(); ++i) {
       std::vector<bool>& entered = covered.expressions.at(i).entered;
@@ -70,7 +73,9 @@ void Coverage::add_policies(const State& state) {
   }
 }
 
-cel::Tracer& Coverage::begin(const policy::Expression& expression) { return *reached_.at(&expression); }
+cel::Tracer& Coverage::begin(const policy::Expression& expression) {
+  return *reached_.at(&expression);
+}
 
 void Coverage::end(const policy::Expression& expression, const cel::Outcome& outcome) {
   Reached& reached = *reached_.at(&expression);
@@ -90,16 +95,20 @@ CoverageReport Coverage::report() const {
     for (size_t i = 0; i < policy.expressions.size(); ++i) {
       const policy::Expression& expression = policy.expressions[i];
       const Reached& reached = covered.expressions[i];
-      const auto validation = std::ranges::find(policy.validations, &expression, &policy::Validation::expression);
+      const auto validation =
+          std::ranges::find(policy.validations, &expression, &policy::Validation::expression);
       if (validation != policy.validations.end()) {
-        report.validations.push_back({name, static_cast<size_t>(validation - policy.validations.begin()), file,
-                                      expression.line(), reached.seen_true, reached.seen_false});
+        report.validations.push_back(
+            {name, static_cast<size_t>(validation - policy.validations.begin()), file,
+             expression.line(), reached.seen_true, reached.seen_false});
       }
       std::vector<const cel::Expr*> never_run;
-      if (reached.has_run) find_branches_never_run(*expression.ast().root, reached.entered, never_run);
+      if (reached.has_run) {
+        find_branches_never_run(*expression.ast().root, reached.entered, never_run);
+      }
       for (const cel::Expr* branch : never_run) {
-        report.branches_never_run.push_back({name, std::string(expression.ast().text_of(*branch)), file,
-                                             advice::line_of(policy, expression, *branch)});
+        report.branches_never_run.push_back({name, std::string(expression.ast().text_of(*branch)),
+                                             file, advice::line_of(policy, expression, *branch)});
       }
     }
   }

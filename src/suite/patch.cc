@@ -37,18 +37,22 @@ struct Edit {
 };
 
 // These give none if the path leads nowhere.
-std::optional<Value> edit_at(Arena& arena, Value target, std::span<const std::string_view> path, const Edit& edit);
+std::optional<Value> edit_at(Arena& arena, Value target, std::span<const std::string_view> path,
+                             const Edit& edit);
 
-std::optional<Value> edit_list(Arena& arena, Value list, std::span<const std::string_view> path, const Edit& edit) {
+std::optional<Value> edit_list(Arena& arena, Value list, std::span<const std::string_view> path,
+                               const Edit& edit) {
   const std::string_view token = path[0];
   size_t index = list.size();
   const char* end = token.data() + token.size();
   const auto [stop, error] = std::from_chars(token.data(), end, index);
   const bool inserts = path.size() == 1 && edit.op == "add";
-  if ((token != "-" && (error != std::errc() || stop != end)) || index >= list.size() + (inserts ? 1 : 0)) {
+  if ((token != "-" && (error != std::errc() || stop != end)) ||
+      index >= list.size() + (inserts ? 1 : 0)) {
     return std::nullopt;
   }
-  const std::optional<Value> item = inserts ? edit.value : edit_at(arena, list.items()[index], path.subspan(1), edit);
+  const std::optional<Value> item =
+      inserts ? edit.value : edit_at(arena, list.items()[index], path.subspan(1), edit);
   if (!item) return std::nullopt;
   ListBuilder edited(arena, list.size() + 1);
   edited.append(list.items().first(index));
@@ -57,7 +61,8 @@ std::optional<Value> edit_list(Arena& arena, Value list, std::span<const std::st
   return edited.build();
 }
 
-std::optional<Value> edit_at(Arena& arena, Value target, std::span<const std::string_view> path, const Edit& edit) {
+std::optional<Value> edit_at(Arena& arena, Value target, std::span<const std::string_view> path,
+                             const Edit& edit) {
   if (path.empty()) return edit.value;
   if (target.is_list()) return edit_list(arena, target, path, edit);
   const std::string_view key = unescape_token(arena, path[0]);
@@ -74,11 +79,15 @@ Result<Value> apply_operation(Arena& arena, Value target, Value operation) {
   const std::string_view pointer = operation["path"].text();
   const bool takes_value = edit.op == "add" || edit.op == "replace";
   if ((!takes_value && edit.op != "remove") || !pointer.starts_with('/') ||
-      operation.size() != (takes_value ? 3 : 2) || takes_value != (operation.find("value") != nullptr)) {
-    return failure("each step of a patch is {{op: add or replace, path: /a/0, value: ...}} or {{op: remove, path: /a/0}}");
+      operation.size() != (takes_value ? 3 : 2) ||
+      takes_value != (operation.find("value") != nullptr)) {
+    return failure(
+        "each step of a patch is {{op: add or replace, path: /a/0, value: ...}} or {{op: remove, "
+        "path: /a/0}}");
   }
   const std::vector<std::string_view> path = split(pointer.substr(1), '/');
-  const std::optional<Value> edited = path.size() > kLongestPath ? std::nullopt : edit_at(arena, target, path, edit);
+  const std::optional<Value> edited =
+      path.size() > kLongestPath ? std::nullopt : edit_at(arena, target, path, edit);
   if (!edited) return failure("cannot {} {}: the object has no such place", edit.op, pointer);
   return *edited;
 }
@@ -89,7 +98,9 @@ Result<Value> apply_patch(Arena& arena, Value target, Value patch) {
   if (patch.is_map()) return merge(arena, target, patch);
   if (!patch.is_list()) return failure("a patch is a map to merge, or a list of steps");
   Result<Value> result = target;
-  for (size_t i = 0; result && i < patch.size(); ++i) result = apply_operation(arena, *result, patch.items()[i]);
+  for (size_t i = 0; result && i < patch.size(); ++i) {
+    result = apply_operation(arena, *result, patch.items()[i]);
+  }
   return result;
 }
 

@@ -17,8 +17,11 @@ class Happenings {
   Happenings(const Verdict& verdict, bool had_ignored_errors) {
     add(verdict);
     if (verdict.pods) add(*verdict.pods);
-    if (messages_.empty()) messages_[was_evaluated_ ? Expectation::kAllow : Expectation::kSkip] = {};
-    outcome_ = messages_.contains(Expectation::kDeny) ? Expectation::kDeny : messages_.rbegin()->first;
+    if (messages_.empty()) {
+      messages_[was_evaluated_ ? Expectation::kAllow : Expectation::kSkip] = {};
+    }
+    outcome_ =
+        messages_.contains(Expectation::kDeny) ? Expectation::kDeny : messages_.rbegin()->first;
     // A warning beside a denial or an error is not what `warn` promises.
     if (outcome_ != Expectation::kWarn) messages_.erase(Expectation::kWarn);
     if (had_ignored_errors) messages_.try_emplace(Expectation::kError);
@@ -36,13 +39,18 @@ class Happenings {
   void add(const Verdict& verdict) {
     was_evaluated_ = was_evaluated_ || verdict.evaluated;
     // A slip in the test's own object must not pass for the denial that it is to show.
-    if (verdict.malformed) messages_[verdict.evaluated ? Expectation::kDeny : Expectation::kError].push_back(verdict.message);
+    if (verdict.malformed) {
+      messages_[verdict.evaluated ? Expectation::kDeny : Expectation::kError].push_back(
+          verdict.message);
+    }
     for (const Violation& violation : verdict.violations) {
       const bool denies = contains(violation.actions, Action::kDeny);
       if (!violation.is_error && !denies && !contains(violation.actions, Action::kWarn)) continue;
-      std::vector<std::string>& messages =
-          messages_[violation.is_error ? Expectation::kError : denies ? Expectation::kDeny : Expectation::kWarn];
-      messages.push_back(violation.image.empty() && denies ? policy::denial_cause(violation) : violation.message);
+      std::vector<std::string>& messages = messages_[violation.is_error ? Expectation::kError
+                                                     : denies           ? Expectation::kDeny
+                                                                        : Expectation::kWarn];
+      messages.push_back(violation.image.empty() && denies ? policy::denial_cause(violation)
+                                                           : violation.message);
     }
   }
 
@@ -51,47 +59,62 @@ class Happenings {
   bool was_evaluated_ = false;
 };
 
-void describe_verdict(const Verdict& verdict, std::string_view prefix, std::vector<std::string>& lines) {
+void describe_verdict(const Verdict& verdict, std::string_view prefix,
+                      std::vector<std::string>& lines) {
   if (verdict.malformed) {
     lines.push_back(concatenate({prefix, verdict.message}));
     if (!verdict.malformed->message.empty()) lines.push_back(verdict.malformed->message);
   }
   for (const Violation& violation : verdict.violations) {
-    lines.push_back(fmt::format("{}{} by {}: {}", prefix, usher::name_of(violation.actions[0]), violation.policy, violation.message));
+    lines.push_back(fmt::format("{}{} by {}: {}", prefix, usher::name_of(violation.actions[0]),
+                                violation.policy, violation.message));
     for (const std::string& line : violation.explanation) lines.push_back("  " + line);
   }
   if (!verdict.violations.empty()) return;
   for (const std::string& line : verdict.explanation) lines.push_back(concatenate({prefix, line}));
 }
 
-void check_annotations(const Case& test, const Verdict& verdict, std::vector<std::string>& complaints) {
-  const auto describe = [](const std::optional<std::string>& value) { return value ? go::quote(*value) : "none"; };
+void check_annotations(const Case& test, const Verdict& verdict,
+                       std::vector<std::string>& complaints) {
+  const auto describe = [](const std::optional<std::string>& value) {
+    return value ? go::quote(*value) : "none";
+  };
   for (const auto& [key, wanted] : test.audit_annotations) {
     std::optional<std::string> found;
     for (const auto& [name, value] : verdict.audit_annotations) {
       if (name == key) found = value;
     }
     if (found == wanted) continue;
-    complaints.push_back(fmt::format("expected {} for the audit annotation {}, got {}", describe(wanted), key, describe(found)));
+    complaints.push_back(fmt::format("expected {} for the audit annotation {}, got {}",
+                                     describe(wanted), key, describe(found)));
   }
 }
 
-void check_verdict(const Case& test, const Verdict& verdict, bool had_ignored_errors, CaseResult& result) {
+void check_verdict(const Case& test, const Verdict& verdict, bool had_ignored_errors,
+                   CaseResult& result) {
   const Happenings happenings(verdict, had_ignored_errors);
   result.outcome = happenings.outcome();
   const std::vector<std::string>* messages = happenings.messages_of(test.expect);
-  const auto has_message = [&test](const std::string& text) { return text.find(test.message) != std::string::npos; };
+  const auto has_message = [&test](const std::string& text) {
+    return text.find(test.message) != std::string::npos;
+  };
   std::vector<std::string>& complaints = result.complaints;
   if (!messages) {
-    complaints.push_back(fmt::format("expected {}, got {}", name_of(test.expect), name_of(result.outcome)));
+    complaints.push_back(
+        fmt::format("expected {}, got {}", name_of(test.expect), name_of(result.outcome)));
   } else if (!test.message.empty() && std::ranges::none_of(*messages, has_message)) {
-    complaints.push_back(fmt::format("got {}, but no message with {}", name_of(test.expect), go::quote(test.message)));
+    complaints.push_back(fmt::format("got {}, but no message with {}", name_of(test.expect),
+                                     go::quote(test.message)));
   }
   check_annotations(test, verdict, complaints);
   if (complaints.empty()) return;
-  if (test.objects.size() > 1) complaints[0] += fmt::format(" for {} {}", verdict.kind, verdict.name);
+  if (test.objects.size() > 1) {
+    complaints[0] += fmt::format(" for {} {}", verdict.kind, verdict.name);
+  }
   describe_verdict(verdict, "", complaints);
-  if (verdict.pods && verdict.pods->evaluated) describe_verdict(*verdict.pods, "Pods: ", complaints);
+  if (verdict.pods && verdict.pods->evaluated) {
+    describe_verdict(*verdict.pods, "Pods: ", complaints);
+  }
 }
 
 class SuiteRunner {
@@ -102,7 +125,8 @@ class SuiteRunner {
     const std::optional<State> shared = build(suite_.cluster);
     if (!shared) return std::move(result_);
     for (const Case& test : suite_.cases) {
-      const std::optional<State> state = test.state.empty() ? shared : build(with_state_of(test, *shared));
+      const std::optional<State> state =
+          test.state.empty() ? shared : build(with_state_of(test, *shared));
       if (state) run_case(test, *state);
     }
     return std::move(result_);
@@ -128,7 +152,8 @@ class SuiteRunner {
     };
     for (const Document& added : test.state) {
       if (added.name().empty()) continue;
-      std::erase_if(input.documents, [&](const Document& given) { return identity(given) == identity(added); });
+      std::erase_if(input.documents,
+                    [&](const Document& given) { return identity(given) == identity(added); });
     }
     input.documents.insert(input.documents.end(), test.state.begin(), test.state.end());
     return input;
@@ -157,6 +182,8 @@ class SuiteRunner {
 
 }  // namespace
 
-SuiteResult run_suite(const Suite& suite, Coverage& coverage) { return SuiteRunner(suite, coverage).run(); }
+SuiteResult run_suite(const Suite& suite, Coverage& coverage) {
+  return SuiteRunner(suite, coverage).run();
+}
 
 }  // namespace usher::suite

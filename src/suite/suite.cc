@@ -23,7 +23,8 @@ struct Node {
 // Keeps the first fault and reads on with stand-ins, so that each step need not check.
 class SuiteReader {
  public:
-  SuiteReader(const Manifest& manifest, const LoadDocuments& load) : manifest_(manifest), load_(load) {}
+  SuiteReader(const Manifest& manifest, const LoadDocuments& load)
+      : manifest_(manifest), load_(load) {}
 
   Result<Suite> read(const StateInput& cluster) {
     const Node root = {manifest_.value(), {}};
@@ -37,7 +38,9 @@ class SuiteReader {
       if (version) suite.cluster.kubernetes_minor = version->minor;
       if (!version) fail(node, version.error().message);
     }
-    for (const Node& node : items(required(root, "cases"))) suite.cases.push_back(read_case(node, cluster));
+    for (const Node& node : items(required(root, "cases"))) {
+      suite.cases.push_back(read_case(node, cluster));
+    }
     if (suite.cases.empty()) fail(root["cases"], "the suite has no case");
     if (fault_) return *fault_;
     return suite;
@@ -46,22 +49,29 @@ class SuiteReader {
  private:
   Case read_case(const Node& node, const StateInput& cluster) {
     check_keys(node, kCaseKeys, "a case");
-    Case read = {.name = text(required(node, "name")), .line = manifest_.line_of(node.path.steps())};
+    Case read = {.name = text(required(node, "name")),
+                 .line = manifest_.line_of(node.path.steps())};
     read.request = read_request(node);
-    if (read.request.default_namespace.empty()) read.request.default_namespace = cluster.default_namespace;
+    if (read.request.default_namespace.empty()) {
+      read.request.default_namespace = cluster.default_namespace;
+    }
     read.objects = patched(documents(required(node, "object")), node["patch"]);
     read_old_object(node, read.request);
     if (node["state"]) read.state = documents(node["state"]);
     read.expect = static_cast<Expectation>(choice(required(node, "expect"), kExpectationNames));
     read.message = text(node["message"]);
-    if (node["message"] && (read.expect == Expectation::kAllow || read.expect == Expectation::kSkip)) {
+    if (node["message"] &&
+        (read.expect == Expectation::kAllow || read.expect == Expectation::kSkip)) {
       fail(node["message"], "a message goes with deny, warn or error");
     }
     const Node annotations = node["auditAnnotations"];
-    if (annotations && !annotations.value.is_map()) fail(annotations, "auditAnnotations must be a map");
+    if (annotations && !annotations.value.is_map()) {
+      fail(annotations, "auditAnnotations must be a map");
+    }
     for (const auto& [key, value] : annotations.value.entries()) {
       const Node annotation = {value, annotations.path / key.text()};
-      read.audit_annotations.emplace_back(key.text(), annotation ? std::optional(text(annotation)) : std::nullopt);
+      read.audit_annotations.emplace_back(
+          key.text(), annotation ? std::optional(text(annotation)) : std::nullopt);
     }
     return read;
   }
@@ -94,7 +104,9 @@ class SuiteReader {
     const bool is_given = node["oldObject"] || node["oldPatch"];
     if (request.operation != Operation::kUpdate) {
       if (is_given || node["subresource"]) {
-        fail(node["operation"], "only an UPDATE has an old object or a subresource; what a DELETE removes is `object`");
+        fail(
+            node["operation"],
+            "only an UPDATE has an old object or a subresource; what a DELETE removes is `object`");
       }
       return;
     }
@@ -109,13 +121,15 @@ class SuiteReader {
     std::vector<Document> found;
     for (const Node& source : node.value.is_list() ? items(node) : std::vector{node}) {
       if (source.value.is_map()) {
-        found.emplace_back(make_manifest(source.value, manifest_.file(), manifest_.line_of(source.path.steps())));
+        found.emplace_back(
+            make_manifest(source.value, manifest_.file(), manifest_.line_of(source.path.steps())));
         continue;
       }
       const std::string relative = text(source);
       if (relative.empty()) fail(source, "expected a path or an object");
       if (fault_) break;
-      std::string path = (std::filesystem::path(manifest_.file()).parent_path() / relative).lexically_normal();
+      std::string path =
+          (std::filesystem::path(manifest_.file()).parent_path() / relative).lexically_normal();
       // "-" would mean standard input.
       const Result<std::vector<Document>> loaded = load_(path == "-" ? "./-" : path);
       if (loaded) found.insert(found.end(), loaded->begin(), loaded->end());
@@ -143,7 +157,8 @@ class SuiteReader {
     return objects;
   }
 
-  void check_keys(const Node& node, std::span<const std::string_view> known, std::string_view what) {
+  void check_keys(const Node& node, std::span<const std::string_view> known,
+                  std::string_view what) {
     if (!node.value.is_map()) fail(node, fmt::format("{} must be a map", what));
     for (const auto& [key, value] : node.value.entries()) {
       if (contains(known, key.text())) continue;
@@ -198,7 +213,8 @@ class SuiteReader {
 
 }  // namespace
 
-Result<Suite> read_suite(const Manifest& manifest, const StateInput& cluster, const LoadDocuments& load) {
+Result<Suite> read_suite(const Manifest& manifest, const StateInput& cluster,
+                         const LoadDocuments& load) {
   return SuiteReader(manifest, load).read(cluster);
 }
 

@@ -25,10 +25,12 @@ constexpr std::string_view name_of(Expectation expectation) {
 }
 
 // The keys that a suite, a case and a user may have.
-inline constexpr std::string_view kSuiteKeys[] = {"policies", "cases", "bindAll", "kubernetesVersion"};
+inline constexpr std::string_view kSuiteKeys[] = {"policies", "cases", "bindAll",
+                                                  "kubernetesVersion"};
 inline constexpr std::string_view kCaseKeys[] = {
-    "name", "object",    "patch", "oldObject", "oldPatch", "operation", "subresource", "namespace",
-    "user", "dryRun", "state", "cluster",   "pods",     "expect",    "message",     "auditAnnotations"};
+    "name",        "object",    "patch",   "oldObject",       "oldPatch", "operation",
+    "subresource", "namespace", "user",    "dryRun",          "state",    "cluster",
+    "pods",        "expect",    "message", "auditAnnotations"};
 inline constexpr std::string_view kUserKeys[] = {"username", "groups", "uid"};
 
 struct Case {
@@ -54,6 +56,7 @@ struct Suite {
 using LoadDocuments = std::function<Result<std::vector<Document>>(const std::string& path)>;
 
 // Paths are taken relative to the suite's file. `cluster` has the settings that it does not give.
-Result<Suite> read_suite(const Manifest& manifest, const StateInput& cluster, const LoadDocuments& load);
+Result<Suite> read_suite(const Manifest& manifest, const StateInput& cluster,
+                         const LoadDocuments& load);
 
 }  // namespace usher::suite

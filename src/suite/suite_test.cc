@@ -26,9 +26,10 @@ Result<Suite> suite_of(const std::string& cases, const char* action = "Deny") {
       return test::documents(test::policy_yaml(test::rule("''", "configmaps"), kPolicyExpression) +
                              test::binding_yaml(action));
     }
-    if (path == "dir/small.yaml")
+    if (path == "dir/small.yaml") {
       return test::documents(
           "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {size: '1'}}");
+    }
     return Diagnostic{"no such file", path};
   };
   const auto parsed =

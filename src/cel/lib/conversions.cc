@@ -66,8 +66,9 @@ Value convert_to_uint(const Call& call) {
   }
   if (value.is_double()) {
     const double number = value.as_double();
-    if (number >= 0 && number < 0x1p64)
+    if (number >= 0 && number < 0x1p64) {
       return Value::unsigned_integer(static_cast<uint64_t>(number));
+    }
   } else if (value.as_int() >= 0) {
     return Value::unsigned_integer(value.as_uint());
   }

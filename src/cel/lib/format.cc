@@ -83,16 +83,18 @@ class Formatter {
     }
     if (verb == 's') return as_string(plain(value, arena_), 0);
     // Go's printer gives up on so many digits.
-    if ((verb == 'f' || verb == 'e') && clause.precision / 10 > 1'000'000)
+    if ((verb == 'f' || verb == 'e') && clause.precision / 10 > 1'000'000) {
       return std::string("%!(NOVERB)");
+    }
     if (verb == 'f') return fixed_number(value.as_double(), clause.precision);
     if (verb == 'e') return scientific_number(value.as_double(), clause.precision);
     if (value.kind() == ValueKind::kUint) return integer_in_base(verb, value.as_uint());
     if (value.is_int() || value.is_bool()) return integer_in_base(verb, value.as_int());
     const std::string_view figures = verb == 'x' ? "0123456789abcdef" : "0123456789ABCDEF";
     std::string hex;
-    for (const unsigned char byte : value.as_string())
+    for (const unsigned char byte : value.as_string()) {
       hex += {figures[byte / 16], figures[byte % 16]};
+    }
     return hex;
   }
 
@@ -167,8 +169,9 @@ class Formatter {
     }
     std::ranges::sort(entries);
     std::string out = "{";
-    for (const auto& [key, value] : entries)
+    for (const auto& [key, value] : entries) {
       out += (out.size() > 1 ? ", " : "") + key + ":" + value;
+    }
     return out + "}";
   }
 

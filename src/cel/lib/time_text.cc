@@ -94,8 +94,9 @@ std::optional<uint64_t> scan_duration_term(TimeScanner& in) {
   uint64_t numerator = 0;
   double denominator = 1;
   for (const char digit : fraction) {
-    if (numerator > kLargestMagnitude / 10 || numerator * 10 + (digit - '0') > kLargestMagnitude)
+    if (numerator > kLargestMagnitude / 10 || numerator * 10 + (digit - '0') > kLargestMagnitude) {
       break;
+    }
     numerator = numerator * 10 + (digit - '0');
     denominator *= 10;
   }
@@ -166,8 +167,9 @@ std::optional<int64_t> parse_duration(std::string_view text) {
   uint64_t total = 0;
   do {
     const std::optional<uint64_t> term = scan_duration_term(in);
-    if (!term || *term > kLargestMagnitude || total + *term > kLargestMagnitude)
+    if (!term || *term > kLargestMagnitude || total + *term > kLargestMagnitude) {
       return std::nullopt;
+    }
     total += *term;
   } while (!in.at_end());
   if (!negative && total == kLargestMagnitude) return std::nullopt;

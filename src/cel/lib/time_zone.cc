@@ -51,8 +51,9 @@ Result<int64_t> zone_offset(std::string_view zone, int64_t unix_seconds) {
   const Result<std::filesystem::path> file = find_zone_file(zone);
   if (!file) return file.error();
   absl::TimeZone rules;
-  if (!absl::LoadTimeZone(file->string(), &rules))
+  if (!absl::LoadTimeZone(file->string(), &rules)) {
     return failure("malformed time zone information");
+  }
   return rules.At(absl::FromUnixSeconds(unix_seconds)).offset;
 }
 

@@ -109,8 +109,9 @@ class GeneralPath : public Node {
     if (!root_.is_slot) return root_.computed(frame);
     const Value value = frame.banks[root_.bank][root_.slot];
     if (!value.is_error() || value.pointer<char>()) return value;
-    if (root_.bank == Frame::kLocals)
+    if (root_.bank == Frame::kLocals) {
       return frame.locals[root_.slot] = as_accumulator(root_.initializer(frame), frame.arena);
+    }
     return error(frame.arena, "no such attribute(s): {}", root_.expr->name);
   }
 
@@ -153,8 +154,9 @@ class GeneralPath : public Node {
     }
     const bool failed = found.value && found.value->is_error();
     const bool present = found.value && !failed;
-    if (frame.tracer && !key.is_error())
+    if (frame.tracer && !key.is_error()) {
       frame.tracer->look_up(*step.expr, cursor.value, key, present);
+    }
     if (present || !optional) frame.charge(1);
     if (failed) return {*found.value, Cursor::State::kDone};
     if (optional) {

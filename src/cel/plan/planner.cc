@@ -129,8 +129,9 @@ class Planner {
   }
 
   PathRoot slot_root(const Expr& expr, Binding binding, int slot) {
-    if (binding == Binding::kLocal)
+    if (binding == Binding::kLocal) {
       return {&expr, {}, true, Frame::kLocals, slot, initializers_[slot]};
+    }
     tree_.slots_read |= uint64_t{1} << slot;
     return {&expr, {}, true, Frame::kVariables, slot};
   }
@@ -172,8 +173,9 @@ class Planner {
     }
     if (name == "@in" && expr.overload && args[1].is_constant && args[1].constant.is_list()) {
       if (args[1].constant.size() == 0) return Operand::of(Value::boolean(false));
-      if (can_be_set(args[1].constant))
+      if (can_be_set(args[1].constant)) {
         return make_set_membership(arena_, args[0], args[1].constant);
+      }
     }
     const Operand call = make_call(arena_, callee_of(expr, args), args);
     return args.size() == 1 && args[0].is_constant ? fold_call(name, args[0].constant, call) : call;

@@ -125,8 +125,9 @@ void resource_list(MapBuilder& resources) {
   for (Entry& entry : resources.entries()) {
     const std::string_view text = entry.value.text();
     if (std::ranges::none_of(text,
-                             [](char c) { return c == 'u' || c == 'n' || c == '.' || c == '-'; }))
+                             [](char c) { return c == 'u' || c == 'n' || c == '.' || c == '-'; })) {
       continue;
+    }
     if (const Result<Quantity> amount = Quantity::parse(arena, text)) {
       entry.value = str(amount->rounded_up(arena, Quantity::kMilli).text(arena));
     }

@@ -64,8 +64,9 @@ void copy_apparmor_annotations(MapBuilder& spec, Value annotations) {
   edit_containers(spec, [&](MapBuilder& container) {
     const Value key = concatenate(arena, {kPrefix, container["name"].text()});
     const Value profile = apparmor_profile(arena, annotations[key.text()].text());
-    if (profile.is_null() || same_value(profile, spec["securityContext"]["appArmorProfile"]))
+    if (profile.is_null() || same_value(profile, spec["securityContext"]["appArmorProfile"])) {
       return;
+    }
     edit(container, "securityContext",
          [&](MapBuilder& context) { set_default(context, "appArmorProfile", profile); });
   });
@@ -92,8 +93,9 @@ void create_pod(MapBuilder& pod, Write& write) {
   edit(pod, "status", [&](MapBuilder& status) {
     status.add("phase", str("Pending")).add("qosClass", str(qos_class(write.arena, pod["spec"])));
     // The server believes a class that the manifest states.
-    if (write.sent["status"].find("qosClass"))
+    if (write.sent["status"].find("qosClass")) {
       copy_fields(status, write.sent["status"], {"qosClass"});
+    }
     if (pod["spec"].find("schedulingGates")) append(status, "conditions", scheduling_gated(write));
   });
 }

@@ -161,8 +161,9 @@ class GoRoundTrip {
     constexpr Schema kByte = {.type = SchemaType::kInteger, .go_type = "uint8"};
     std::string bytes;
     for (Value item : list.items()) {
-      if (!item.is_int() || !std::in_range<uint8_t>(item.as_int()))
+      if (!item.is_int() || !std::in_range<uint8_t>(item.as_int())) {
         mismatch(kByte, item, trail, {});
+      }
       bytes += static_cast<char>(int_or_zero(item));
     }
     return Value::string(arena_, base64::encode(bytes));

@@ -32,8 +32,9 @@ void stamp_conditions(MapBuilder& status, const Write& write) {
 
 void update_status(MapBuilder& object, const Write& write) {
   copy_fields(object, write.sent, {"status"});
-  if (write.kind.origin != KindOrigin::kBuiltIn)
+  if (write.kind.origin != KindOrigin::kBuiltIn) {
     return copy_fields(object, write.old, {"metadata"});
+  }
   const std::string_view kind = write.kind.kind;
   if (contains(kKindsWithGuardedMetadata, kind)) guard_metadata(object, write);
   if (kind == "Deployment") keep_metadata(object, write, {"labels"});
