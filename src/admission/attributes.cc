@@ -72,6 +72,14 @@ Result<Value> stored_as(const kube::Kind& kind, const Manifest& old, const State
              : kube::convert(arena, stored.object, old_kind, kind);
 }
 
+// The server settles this before admission, and writes it into the request's options.
+int64_t grace_period_for_deleting(Value pod) {
+  const std::string_view phase = pod["status"]["phase"].text();
+  if (pod["spec"]["nodeName"].text().empty() || phase == "Succeeded" || phase == "Failed") return 0;
+  const int64_t seconds = pod["spec"]["terminationGracePeriodSeconds"].as_int();
+  return seconds < 0 ? 1 : seconds;
+}
+
 void fill_request(const kube::Kind& kind, kube::Prepared prepared, Attributes& attributes) {
   policy::Request& request = attributes.request;
   request.resource = request.object_version = &kind;
@@ -136,6 +144,11 @@ Result<Attributes> attributes_of(const State::Contents& state, const Manifest& m
     const auto prepare =
         verb == policy::Verb::kCreate ? kube::prepare_create : kube::prepare_stored;
     fill_request(kind, prepare(arena, kind, manifest.value(), context), attributes);
+  }
+  if (verb == policy::Verb::kDelete && kind.is("", "Pod") && !attributes.refusal) {
+    policy::Request& deletion = attributes.request;
+    deletion.options = with_field(arena, deletion.options, "gracePeriodSeconds",
+                                  Value::integer(grace_period_for_deleting(deletion.old_object)));
   }
   if (kind.is("", "Namespace")) {
     if (auto notice = pod_security_notice(manifest.value())) {
