@@ -42,6 +42,7 @@ Value back_from_go(Value value, Arena& arena) {
   if (value.kind() != ValueKind::kOpaque) return value;
   const Opaque& opaque = as_opaque(value);
   if (opaque.go_content_type().empty()) return value;
+  if (opaque.go_content_type() == "*types.Err") return kNoSuchOverload;  // It wraps that error.
   return error(arena, "unsupported conversion to ref.Val: ({}){}", opaque.go_content_type(),
                opaque.text());
 }
