@@ -1,5 +1,7 @@
 #include "cli/serve_reloads.h"
 
+#include <malloc.h>
+
 #include <filesystem>
 #include <thread>
 
@@ -59,6 +61,9 @@ void PolicyFiles::refresh(webhook::Webhook& served, bool is_forced) {
   };
   if (!is_ready(*pending_) && is_ready(*served.rules())) return;
   served.use(*std::exchange(pending_, std::nullopt));
+#ifdef __GLIBC__
+  malloc_trim(0);  // The old rules leave holes that glibc would keep resident.
+#endif
   counters_.count(true);
   log_.write(Level::kInfo, "reloaded the policies");
 }

@@ -161,8 +161,10 @@ std::unique_ptr<net::SlowWork> Webhook::review(Endpoint endpoint, const net::Ser
     return nullptr;
   }
   PerThread& own = threads_[request.thread];
-  if (const uint64_t generation = generation_; generation != own.generation) {
-    own.rules = rules();
+  const uint64_t generation = generation_;
+  std::shared_ptr<const Rules> current = own.rules.lock();
+  if (!current || generation != own.generation) {
+    own.rules = current = rules();
     own.generation = generation;
   }
   const TimeLimits limits(request.started, timeout_of(request.query));
@@ -170,11 +172,11 @@ std::unique_ptr<net::SlowWork> Webhook::review(Endpoint endpoint, const net::Ser
   own.arena.reset();
   Decision decision = is_large
                           ? skim(endpoint, request.body)
-                          : decider_.decide(endpoint, request.body, *own.rules,
+                          : decider_.decide(endpoint, request.body, *current,
                                             cluster::Waiting::kNever, limits.lookups, own.arena);
   if (is_large || decision.need != Decision::Need::kNothing) {
-    return std::make_unique<SlowReview>(*this, endpoint, own.rules, request.started, limits,
-                                        std::move(decision));
+    return std::make_unique<SlowReview>(*this, endpoint, std::move(current), request.started,
+                                        limits, std::move(decision));
   }
   conclude(endpoint, decision, request.started, reply);
   return nullptr;

@@ -52,7 +52,7 @@ class Webhook final : public net::RequestHandler {
   struct alignas(64) PerThread {
     Arena arena;
     uint64_t generation = 0;
-    std::shared_ptr<const Rules> rules;
+    std::weak_ptr<const Rules> rules;  // Weak, or an idle thread would keep old rules in memory.
   };
 
   std::unique_ptr<net::SlowWork> review(Endpoint endpoint, const net::ServerRequest& request,
