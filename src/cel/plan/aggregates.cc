@@ -7,6 +7,16 @@
 namespace usher::cel {
 namespace {
 
+// A quirk: lists and maps are keys by identity, and the server wraps a part of an object anew each
+// time that it is read, so no later reading finds such a key.
+Value with_own_identity(Value key, const Expr& source, Arena& arena) {
+  const bool is_read = (source.kind == ExprKind::kSelect || source.kind == ExprKind::kIndex) &&
+                       source[0].type->kind == TypeKind::kDyn;
+  if (!is_read || (!key.is_list() && !key.is_map())) return key;
+  if (key.size() == 0) return Value::handle(key.kind(), arena.allocate(1), 0, key.tag());
+  return key.is_list() ? Value::list(arena, key.items()) : Value::map(arena, key.entries());
+}
+
 class AggregateNode final : public Node {
  public:
   AggregateNode(const Expr& expr, std::span<const Operand> parts) : expr_(expr), parts_(parts) {}
@@ -49,7 +59,7 @@ class AggregateNode final : public Node {
     ArenaVector<Entry> entries(frame.arena, parts_.size() / 2);
     bool has_deletions = false;
     for (size_t i = 0; i < parts_.size(); i += 2) {
-      const Value key = parts_[i](frame);
+      const Value key = with_own_identity(parts_[i](frame), expr_[i], frame.arena);
       if (key.is_error()) return key;
       Value value = parts_[i + 1](frame);
       if (value.is_error()) return value;
