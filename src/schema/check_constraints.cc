@@ -1,0 +1,322 @@
+#include <cmath>
+
+#include "base/go_format.h"
+#include "base/utf8.h"
+#include "schema/checks.h"
+
+namespace usher::schema {
+namespace {
+
+constexpr auto kBlocks = Fault::Sort::kBlocksRules;
+
+// With the server's tolerance, which only positive numbers get.
+bool is_nearly_whole(double number) {
+  if (!(std::abs(number) < 0x1p53)) return false;
+  const double whole = std::trunc(number);
+  return number == whole || (whole > 0 && (number - whole) / (number + whole) < 1e-9);
+}
+
+// As Go converts on amd64.
+int64_t truncated(double number) {
+  return std::abs(number) < 0x1p63 ? static_cast<int64_t>(number) : INT64_MIN;
+}
+
+std::string_view json_type_of(Value value) {
+  constexpr std::string_view kByKind[] = {"null",   "boolean", "integer", "number",
+                                          "string", "array",   "object"};
+  return kByKind[static_cast<size_t>(value.kind())];
+}
+
+bool has_type(std::string_view type, Value value) {
+  const auto allows = [type](std::string_view name) {
+    return type.find(name) != std::string_view::npos;
+  };
+  return allows(json_type_of(value)) || (value.is_int() && allows("number")) ||
+         (value.is_double() && allows("integer") && is_nearly_whole(value.as_double()));
+}
+
+// A quirk: the server first converts the value to the choice's Go type, so 1.5 is the choice 1.
+bool is_choice(Value value, Value choice) {
+  if (value.is_double() && choice.is_int()) return truncated(value.as_double()) == choice.as_int();
+  if (value.is_int() && choice.is_double()) {
+    return static_cast<double>(value.as_int()) == choice.as_double();
+  }
+  if (value.is_int() && choice.is_string()) {
+    std::string character;
+    const bool is_code = value.as_uint() <= 0x10FFFF;
+    utf8::append(character, is_code ? static_cast<char32_t>(value.as_int()) : utf8::kReplacement);
+    return character == choice.as_string();
+  }
+  return !value.is_null() && same_value(value, choice);
+}
+
+// One value against one node.
+class ConstraintCheck {
+ public:
+  ConstraintCheck(const Node& node, Value value, const Place& place, const Place& start,
+                  Faults& faults)
+      : node_(node), value_(value), place_(place), start_(start), faults_(faults) {}
+
+  // Gives the score by which the server picks the failed branch of anyOf or oneOf to report: one
+  // for each group of keywords that it looks at, and one more for some that pass.
+  size_t run(Pairing pairing) {
+    const size_t faults_before = faults_.size();
+    check_type();
+    if (!value_.is_null()) {
+      score_ += 4;
+      check_combinators();
+      if (value_.is_string()) check_string();
+      if (value_.is_int() || value_.is_double()) check_number();
+      if (value_.is_list()) check_list(pairing);
+    }
+    check_choices();
+    if (value_.is_map()) check_object(pairing);
+    if (faults_.size() > faults_before && pairing.is_unchanged()) {
+      faults_.erase(faults_.begin() + static_cast<ptrdiff_t>(faults_before), faults_.end());
+    }
+    return score_;
+  }
+
+ private:
+  // In this stage the server writes a map's keys after dots, and counts from where it started.
+  std::string name_of(const Place& place) const {
+    if (&place == &start_) return "";
+    const std::string parent = name_of(*place.parent);
+    const auto* key = std::get_if<std::string_view>(&place.step);
+    if (!key) return fmt::format("{}[{}]", parent, std::get<size_t>(place.step));
+    return concatenate({parent, parent.empty() && !place.is_key ? "" : ".", *key});
+  }
+
+  void add_at(const Place& place, std::string body, Fault::Sort sort) {
+    std::string name = name_of(place);
+    if (name.starts_with('.')) name.erase(0, 1);
+    const std::string prefix = start_.field();
+    faults_.emplace_back(place, std::move(body), sort).field =
+        concatenate({prefix, prefix.empty() || name.empty() ? "" : ".", name});
+  }
+
+  void refuse(Value shown, std::string_view demand, Fault::Sort sort = Fault::Sort::kOrdinary) {
+    add_at(place_, invalid_value(shown, fmt::format("{} in body {}", name_of(place_), demand)),
+           sort);
+  }
+
+  void refuse_type(std::string_view wanted, std::string_view found) {
+    refuse(Value::string(found), fmt::format("must be of type {}: {}", wanted, go::quote(found)),
+           kBlocks);
+  }
+
+  // The server does not name the field of these.
+  void refuse_unnamed(std::string_view detail) {
+    faults_.emplace_back(place_, invalid_value(Value::string(""), detail)).field = start_.field();
+  }
+
+  void refuse_combination(std::string_view demand) {
+    refuse_unnamed(fmt::format("{} must {}", go::quote(name_of(place_)), demand));
+  }
+
+  void check_type() {
+    if (value_.is_null()) {
+      if (!node_.type.empty() && !node_.source["nullable"].is_true()) {
+        return refuse_type(node_.type, "null");
+      }
+      ++score_;
+      return;
+    }
+    if (node_.type.empty() && !node_.format) return;
+    ++score_;
+    const bool takes_format = value_.is_string() || value_.is_list();
+    const bool is_numeric = node_.type.starts_with("integer") || node_.type == "number";
+    // A quirk: where a format is known, a list passes for a string.
+    if (has_type(node_.type, value_) || (node_.format && takes_format && !is_numeric)) {
+      ++score_;
+    } else if (node_.format && !takes_format) {
+      refuse_type(node_.format_name, value_.is_int()      ? "int64"
+                                     : value_.is_double() ? "float64"
+                                                          : "");
+    } else {
+      refuse_type(node_.type, json_type_of(value_));
+    }
+  }
+
+  struct Attempt {
+    Faults faults;
+    size_t score = 0;
+  };
+
+  Attempt attempt(const Node& branch) const {
+    Attempt made;
+    made.score = ConstraintCheck(branch, value_, place_, start_, made.faults).run({});
+    return made;
+  }
+
+  void adopt(Attempt made) {
+    score_ += made.score;
+    std::ranges::move(made.faults, std::back_inserter(faults_));
+  }
+
+  // The number of branches that pass, counting up to `enough`. `best` is the first of them, or
+  // else the failure with the highest score.
+  size_t try_branches(std::span<const Node* const> branches, size_t enough, Attempt& best) const {
+    size_t passed = 0;
+    for (const Node* branch : branches) {
+      Attempt made = attempt(*branch);
+      const bool passes = made.faults.empty();
+      if (passed == 0 && (passes || made.score > best.score)) best = std::move(made);
+      if (passes && ++passed == enough) break;
+    }
+    return passed;
+  }
+
+  void check_combinators() {
+    if (Attempt best; !node_.any_of.empty()) {
+      if (try_branches(node_.any_of, 1, best) == 0) {
+        refuse_combination("validate at least one schema (anyOf)");
+      }
+      adopt(std::move(best));
+    }
+    if (Attempt best; !node_.one_of.empty()) {
+      const size_t passed = try_branches(node_.one_of, node_.one_of.size(), best);
+      if (passed != 1) {
+        refuse_combination(
+            "validate one and only one schema (oneOf). Found " +
+            (passed == 0 ? "none valid" : fmt::format("{} valid alternatives", passed)));
+      }
+      if (passed <= 1) adopt(std::move(best));
+    }
+    size_t failed = 0;
+    for (const Node* branch : node_.all_of) {
+      Attempt made = attempt(*branch);
+      if (!made.faults.empty()) ++failed;
+      adopt(std::move(made));
+    }
+    if (failed > 0) {
+      refuse_combination(concatenate({"validate all the schemas (allOf)",
+                                      failed == node_.all_of.size() ? ". None validated" : ""}));
+    }
+    if (node_.negated && attempt(*node_.negated).faults.empty()) {
+      refuse_combination("not validate the schema (not)");
+    }
+  }
+
+  void check_string() {
+    score_ += node_.format ? 2 : 1;
+    const std::string_view text = value_.as_string();
+    const auto length = static_cast<int64_t>(utf8::length(text));
+    if (length > node_.length.most) {
+      add_at(place_, "Too long: may not be more than " + counted(node_.length.most, "byte"),
+             kBlocks);
+    } else if (length < node_.length.least) {
+      refuse(value_, fmt::format("should be at least {} chars long", node_.length.least));
+    } else if (node_.pattern && !node_.pattern->matches(text)) {
+      refuse(value_, fmt::format("should match '{}'", node_.source["pattern"].text()));
+    }
+    if (node_.format && !node_.format(text)) refuse_type(node_.format_name, text);
+  }
+
+  // A quirk: for a whole number the server cuts the fraction off the schema's figure.
+  Value like_value(double figure) const {
+    return value_.is_int() ? Value::integer(truncated(figure)) : Value::real(figure);
+  }
+
+  void check_number() {
+    score_ += 2;
+    if (node_.multiple_of) check_multiple(like_value(*node_.multiple_of));
+    if (node_.minimum) check_bound(like_value(*node_.minimum), "exclusiveMinimum", false);
+    if (node_.maximum) check_bound(like_value(*node_.maximum), "exclusiveMaximum", true);
+  }
+
+  void check_multiple(Value factor) {
+    if (factor.is_int() ? factor.as_int() <= 0 : factor.as_double() <= 0) {
+      const std::string detail =
+          fmt::format("factor MultipleOf declared for {} must be positive: {}", name_of(place_),
+                      shown_value(factor));
+      return add_at(place_, invalid_value(factor, detail), Fault::Sort::kOrdinary);
+    }
+    const double number = value_.as_double();
+    const double step = factor.as_double();
+    const bool divides = factor.is_int()
+                             ? value_.as_int() % factor.as_int() == 0
+                             : is_nearly_whole(step < 1 ? 1 / step * number : number / step);
+    if (!divides) refuse(value_, "should be a multiple of " + shown_value(factor));
+  }
+
+  void check_bound(Value bound, Key exclusive_keyword, bool is_upper) {
+    const std::partial_ordering order =
+        value_.is_int() ? std::partial_ordering(value_.as_int() <=> bound.as_int())
+                        : value_.as_double() <=> bound.as_double();
+    if (is_upper ? std::is_lt(order) : std::is_gt(order)) return;
+    const bool is_exclusive = node_.source[exclusive_keyword].is_true();
+    if (std::is_eq(order) && !is_exclusive) return;
+    refuse(value_, fmt::format("should be {} than {}{}", is_upper ? "less" : "greater",
+                               is_exclusive ? "" : "or equal to ", shown_value(bound)));
+  }
+
+  void check_count(Node::Sizes sizes, std::string_view of_what) {
+    const int64_t count = value_.size();
+    if (count < sizes.least) {
+      refuse(Value::integer(count),
+             fmt::format("should have at least {} {}", sizes.least, of_what));
+    }
+    if (count > sizes.most) {
+      add_at(place_,
+             fmt::format("Too many: {}: must have at most {}", count, counted(sizes.most, "item")),
+             kBlocks);
+    }
+  }
+
+  void check_children(Pairing& pairing) {
+    for_each_child(node_, value_, place_, [&](const Node& node, Value value, const Place& place) {
+      // They may differ from the stored object's without a change, so they are never forgiven.
+      const bool is_type_field = &place_ == &start_ && (place.step == PathStep("apiVersion") ||
+                                                        place.step == PathStep("kind"));
+      score_ += ConstraintCheck(node, value, place, start_, faults_)
+                    .run(is_type_field ? Pairing() : pairing.child(place.step));
+    });
+  }
+
+  void check_list(Pairing& pairing) {
+    score_ += 2;
+    check_children(pairing);
+    check_count(node_.item_count, "items");
+  }
+
+  void check_choices() {
+    const auto is_it = [this](Value choice) { return is_choice(value_, choice); };
+    if (node_.choices.empty() || std::ranges::any_of(node_.choices, is_it)) return;
+    add_at(place_, unsupported_value(value_, node_.choices), kBlocks);
+  }
+
+  void check_object(Pairing& pairing) {
+    ++score_;
+    check_count(node_.property_count, "properties");
+    if (node_.source["additionalProperties"].is_false()) {
+      for (const auto& [key, child] : value_.entries()) {
+        if (node_.find_property(key.text())) continue;
+        const std::string detail =
+            fmt::format("{}.{} in body is a forbidden property", name_of(place_), key.text());
+        add_at(place_, invalid_value(key, detail), Fault::Sort::kOrdinary);
+      }
+    }
+    check_children(pairing);
+    for (const Value name : node_.required) {
+      if (!value_.find(name.text()))
+        add_at(place_.property(name.text()), "Required value", kBlocks);
+    }
+  }
+
+  const Node& node_;
+  Value value_;
+  const Place& place_;
+  const Place& start_;
+  Faults& faults_;
+  size_t score_ = 0;
+};
+
+}  // namespace
+
+void check_constraints(const Node& node, Value value, const Place& start, Pairing pairing,
+                       Faults& faults) {
+  ConstraintCheck(node, value, start, start, faults).run(std::move(pairing));
+}
+
+}  // namespace usher::schema

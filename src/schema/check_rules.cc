@@ -1,0 +1,173 @@
+#include "base/go_format.h"
+#include "schema/checks.h"
+#include "schema/typed_value.h"
+
+namespace usher::schema {
+namespace {
+
+constexpr uint64_t kBudget = 10'000'000;
+constexpr size_t kLongestMessage = 5120;
+constexpr std::string_view kOverCallLimit = "operation cancelled: actual cost limit exceeded";
+constexpr std::string_view kOverBudget =
+    "failed due to running out of cost budget, no further validation rules will be run";
+constexpr std::string_view kStopsForCost =
+    "no further validation rules will be run due to call cost exceeds limit for";
+
+std::string_view message_or_rule(const Rule& rule) {
+  const std::string_view message = rule.source["message"].text();
+  return trim_space(message.empty() ? rule.source["rule"].text() : message);
+}
+
+std::string plain_message(const Rule& rule) {
+  const bool has_message = !rule.source["message"].text().empty();
+  return concatenate({has_message ? "" : "failed rule: ", message_or_rule(rule)});
+}
+
+// In place of the value, the server shows its type.
+Value type_shown(const Node& node) { return Value::string(node.source["type"].text()); }
+
+std::string failure_body(const Node& node, const Rule& rule, std::string_view message) {
+  const std::string_view reason = rule.source["reason"].text();
+  if (reason == "FieldValueForbidden") return concatenate({"Forbidden: ", message});
+  if (reason == "FieldValueRequired") return concatenate({"Required value: ", message});
+  if (reason == "FieldValueDuplicate") return "Duplicate value: " + shown_value(type_shown(node));
+  return invalid_value(type_shown(node), message);
+}
+
+class RuleRun {
+ public:
+  RuleRun(Arena& arena, Arena& scratch, Faults& faults, std::vector<std::string>& warnings)
+      : arena_(arena), scratch_(scratch), faults_(faults), warnings_(warnings) {}
+
+  // `enclosing` is the nearest value above that has an old counterpart.
+  void visit(const Node& node, Value value, const Place& place, Pairing pairing,
+             Pairing& enclosing) {
+    if (stopped_ || value.is_null()) return;
+    Pairing& nearest = pairing ? pairing : enclosing;
+    if (!node.rules.empty()) run_rules({node, place, nearest}, value, pairing.old());
+    for_each_child(node, value, place, [&](const Node& inner, Value child, const Place& at) {
+      if (!inner.has_rules) return;
+      // They may differ from the stored object's without a change, so they are never forgiven.
+      if (!place.parent && (at.step == PathStep("apiVersion") || at.step == PathStep("kind"))) {
+        Pairing none;
+        return visit(inner, child, at, {}, none);
+      }
+      visit(inner, child, at, pairing.child(at.step), nearest);
+    });
+  }
+
+ private:
+  struct Subject {
+    const Node& node;
+    const Place& place;
+    Pairing& pairing;  // Which decides on ratcheting.
+  };
+
+  void run_rules(const Subject& subject, Value value, Value old) {
+    if (budget_ == 0) return stop(subject, concatenate({"validation ", kOverBudget}));
+    const kube::Schema& schema = *subject.node.in_rules;
+    const Value self = typed(arena_, value, schema, Dialect::kRule);
+    const Value old_self =
+        old.is_null() ? cel::kUnbound : typed(arena_, old, schema, Dialect::kRule);
+    for (const Rule& rule : subject.node.rules) {
+      const bool is_optional = rule.source["optionalOldSelf"].is_true();
+      if (stopped_ || (old.is_null() && !is_optional && rule.test.reads(kOldSelfSlot))) continue;
+      scratch_.reset();
+      const Value maybe_old = old.is_null() ? cel::kNone : cel::optional_of(scratch_, old_self);
+      const Value variables[] = {self, is_optional ? maybe_old : old_self};
+      const cel::Outcome outcome = evaluate(rule.test, variables);
+      if (!charge(outcome)) {
+        stop(subject, concatenate({"validation ", kOverBudget}));
+      } else if (outcome.value.is_error()) {
+        report_error(subject, rule, cel::error_text(outcome.value));
+      } else if (!outcome.value.is_true()) {
+        // A quirk: a message is compiled with an optional oldSelf, and run with the plain one.
+        const Value for_message[] = {self, old_self};
+        report_failure(subject, rule, for_message);
+      }
+    }
+  }
+
+  cel::Outcome evaluate(const cel::Program& program, std::span<const Value> variables) {
+    return program.evaluate({.variables = variables, .arena = scratch_});
+  }
+
+  bool charge(const cel::Outcome& outcome) {
+    if (outcome.cost > budget_) return false;
+    budget_ -= outcome.cost;
+    return true;
+  }
+
+  void add_error(const Subject& subject, std::string_view detail) {
+    faults_.emplace_back(subject.place, invalid_value(type_shown(subject.node), detail),
+                         Fault::Sort::kRuleError);
+  }
+
+  void stop(const Subject& subject, std::string_view detail) {
+    add_error(subject, detail);
+    stopped_ = true;
+  }
+
+  void report_error(const Subject& subject, const Rule& rule, std::string_view error) {
+    const std::string_view name = message_or_rule(rule);
+    if (error.starts_with(kOverCallLimit)) {
+      stop(subject, fmt::format("'{}': {} rule: {}", error, kStopsForCost, name));
+    } else if (error.starts_with("no such overload")) {
+      add_error(subject, fmt::format("'{}': call arguments did not match a supported operator, "
+                                     "function or macro signature for rule: {}",
+                                     error, name));
+    } else {
+      add_error(subject, fmt::format("{} evaluating rule: {}", error, name));
+    }
+  }
+
+  std::string body_of_failure(const Node& node, const Rule& rule,
+                              std::span<const Value> variables) {
+    if (!rule.message) return failure_body(node, rule, plain_message(rule));
+    const cel::Outcome outcome = evaluate(*rule.message, variables);
+    if (!charge(outcome)) {
+      stopped_ = true;
+      return invalid_value(type_shown(node),
+                           concatenate({"messageExpression evaluation ", kOverBudget}));
+    }
+    if (outcome.value.is_error() && cel::error_text(outcome.value).starts_with(kOverCallLimit)) {
+      stopped_ = true;
+      return invalid_value(type_shown(node),
+                           fmt::format("{} messageExpression: {}", kStopsForCost,
+                                       go::quote(rule.source["messageExpression"].text())));
+    }
+    const std::string_view text = trim_space(outcome.value.text());
+    const bool is_usable = !text.empty() && text.size() <= kLongestMessage && !contains(text, '\n');
+    return failure_body(node, rule, is_usable ? std::string(text) : plain_message(rule));
+  }
+
+  void report_failure(const Subject& subject, const Rule& rule, std::span<const Value> variables) {
+    Fault fault(subject.place, body_of_failure(subject.node, rule, variables));
+    if (!rule.target.empty()) {
+      fault.path.insert(fault.path.end(), rule.target.begin(), rule.target.end());
+      fault.field += (subject.place.parent ? "." : "") + rule.target_field;
+    }
+    if (!rule.test.reads(kOldSelfSlot) && subject.pairing.is_unchanged()) {
+      warnings_.push_back(fault.to_string());
+    } else {
+      faults_.push_back(std::move(fault));
+    }
+  }
+
+  Arena& arena_;
+  Arena& scratch_;
+  Faults& faults_;
+  std::vector<std::string>& warnings_;
+  uint64_t budget_ = kBudget;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+void check_rules(const Node& root, Value object, Pairing pairing, Arena& arena, Arena& scratch,
+                 Faults& faults, std::vector<std::string>& warnings) {
+  Pairing none;
+  RuleRun(arena, scratch, faults, warnings).visit(root, object, {}, std::move(pairing), none);
+}
+
+}  // namespace usher::schema

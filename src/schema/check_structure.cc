@@ -1,0 +1,135 @@
+// What Kubernetes demands of a custom resource beyond OpenAPI's keywords.
+
+#include "kube/metadata_validation.h"
+#include "kube/names.h"
+#include "schema/checks.h"
+#include "schema/typed_view.h"
+
+namespace usher::schema {
+namespace {
+
+// With `checks_names` false, any name passes.
+void add_metadata_faults(Value object, const Place& place, bool checks_names, Faults& faults) {
+  kube::FieldErrors errors;
+  kube::validate_metadata(object["metadata"], errors);
+  for (const kube::FieldError& error : errors.all()) {
+    const PathStep& field = error.path[1];
+    if (!checks_names && (field == PathStep("name") || field == PathStep("generateName"))) continue;
+    Fault& fault = faults.emplace_back(place, error.body);
+    if (error.body.starts_with("Too long")) fault.sort = Fault::Sort::kBlocksRules;
+    fault.path.insert(fault.path.end(), error.path.begin(), error.path.end());
+    fault.field += (place.parent ? "." : "") + path_to_string(error.path);
+  }
+}
+
+void check_embedded_type(Value object, const Place& place, Faults& faults) {
+  for (const std::string_view name : {"apiVersion", "kind"}) {
+    const Value* field = object.find(name);
+    const auto refuse = [&](std::string_view cause) {
+      faults.emplace_back(place.property(name), invalid_value(*field, cause));
+    };
+    if (!field) {
+      faults.emplace_back(place.property(name), "Required value", Fault::Sort::kBlocksRules);
+    } else if (field->text().empty()) {
+      refuse("must not be empty");
+    } else if (name == "apiVersion") {
+      if (std::ranges::count(field->text(), '/') > 1) {
+        refuse(concatenate({"unexpected GroupVersion string: ", field->text()}));
+      }
+    } else if (const auto causes = kube::dns1035_label_faults(to_lower(field->text()));
+               !causes.empty()) {
+      refuse("may have mixed case, but should otherwise match: " + join(causes, ","));
+    }
+  }
+}
+
+void check_embedded_metadata(Value object, const Place& place, Faults& faults) {
+  const Place metadata = place.property("metadata");
+  const auto check_name = [&](std::string_view field,
+                              kube::NameFaults (*faults_of)(std::string_view)) {
+    const Value name = object["metadata"][field];
+    if (name.text().empty()) return;
+    for (const std::string& cause : faults_of(name.text())) {
+      faults.emplace_back(metadata.property(field), invalid_value(name, cause));
+    }
+  };
+  check_name("generateName", kube::path_segment_prefix_faults);
+  check_name("name", kube::path_segment_faults);
+  check_name("namespace", kube::dns1123_label_faults);
+  add_metadata_faults(object, place, false, faults);
+}
+
+// Of several equal items, the server reports the second.
+void check_repeats(const kube::Schema& schema, Value list, const Place& place, Faults& faults) {
+  const bool has_keys = schema.list_type == kube::ListType::kMap;
+  for (size_t i = 0; has_keys && i < list.size(); ++i) {
+    const Value item = list.items()[i];
+    if (item.is_map() || item.is_null()) continue;
+    faults.emplace_back(place.index(i),
+                        invalid_value(item, "must be an object for an array of list-type map"));
+    return;
+  }
+  if (list.size() < 2) return;
+  Arena keys;
+  ValueMap<size_t> counts;
+  for (size_t i = 0; i < list.size(); ++i) {
+    const Value item = list.items()[i];
+    const Value identity = has_keys ? key_fields(keys, item, schema.list_map_keys) : item;
+    if (++counts[identity] == 2) {
+      faults.emplace_back(place.index(i), "Duplicate value: " + shown_value(identity));
+    }
+  }
+}
+
+}  // namespace
+
+void check_metadata(Value object, bool is_update, Faults& faults) {
+  add_metadata_faults(object, {}, !is_update, faults);
+}
+
+void check_replicas(Value object, std::string_view dotted_path, Faults& faults) {
+  if (dotted_path.empty()) return;
+  Path path;
+  for (const std::string_view key : split(dotted_path.substr(1), '.')) {
+    object = object[key];
+    path.emplace_back(key);
+  }
+  std::string body;
+  if (object.is_null()) return;
+  if (!object.is_int()) {
+    const std::string shown = object.is_string() ? std::string(object.text()) : shown_value(object);
+    body = fmt::format("Invalid value: 0: {} accessor error: {} is of the type {}, expected int64",
+                       dotted_path, shown, native_type_of(object));
+  } else if (object.as_int() < 0) {
+    body = invalid_value(object, "should be a non-negative integer");
+  } else if (object.as_int() > INT32_MAX) {
+    body = invalid_value(object, fmt::format("should be less than or equal to {}", INT32_MAX));
+  } else {
+    return;
+  }
+  const Place root;
+  faults.emplace_back(root.property(dotted_path), std::move(body)).path = std::move(path);
+}
+
+void check_embedded_resources(const Node& node, Value value, const Place& place, Faults& faults) {
+  if (!node.has_embedded_resources) return;
+  if (place.parent && node.schema && node.schema->embedded_resource && value.is_map()) {
+    check_embedded_type(value, place, faults);
+    check_embedded_metadata(value, place, faults);
+  }
+  for_each_child(node, value, place, [&faults](const Node& inner, Value child, const Place& at) {
+    check_embedded_resources(inner, child, at, faults);
+  });
+}
+
+void check_keyed_lists(const Node& node, Value value, const Place& place, Faults& faults) {
+  if (!node.has_keyed_lists) return;
+  if (value.is_list() && node.schema->list_type != kube::ListType::kAtomic) {
+    check_repeats(*node.schema, value, place, faults);
+  }
+  for_each_child(node, value, place, [&faults](const Node& inner, Value child, const Place& at) {
+    check_keyed_lists(inner, child, at, faults);
+  });
+}
+
+}  // namespace usher::schema

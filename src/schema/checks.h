@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/arena.h"
+#include "kube/kind.h"
+#include "schema/node.h"
+#include "schema/pairing.h"
+
+// The stages of a custom resource's validation. The depth of each walk is bounded by the schema's.
+namespace usher::schema {
+
+// OpenAPI's keywords. Faults of what is unchanged in `pairing` are forgiven. `start` is the root,
+// or `status` for that subresource.
+void check_constraints(const Node& node, Value value, const Place& start, Pairing pairing,
+                       Faults& faults);
+
+void check_metadata(Value object, bool is_update, Faults& faults);
+void check_replicas(Value object, std::string_view dotted_path, Faults& faults);
+void check_embedded_resources(const Node& node, Value value, const Place& place, Faults& faults);
+// That sets and map lists have no repeats.
+void check_keyed_lists(const Node& node, Value value, const Place& place, Faults& faults);
+
+// x-kubernetes-validations. A failure that ratcheting forgives becomes a warning. `arena` is for
+// the values that rules read, and `scratch` is emptied after each rule. Throws ArenaExhausted.
+void check_rules(const Node& root, Value object, Pairing pairing, Arena& arena, Arena& scratch,
+                 Faults& faults, std::vector<std::string>& warnings);
+
+}  // namespace usher::schema

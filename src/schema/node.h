@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+#include "cel/program.h"
+#include "cel/regex.h"
+#include "kube/schema.h"
+#include "kubecel/schema_types.h"
+#include "schema/fault.h"
+#include "schema/formats.h"
+
+// A CRD's openAPIV3Schema, compiled for validation.
+namespace usher::schema {
+
+enum RuleSlot : size_t { kSelfSlot, kOldSelfSlot };
+
+// An entry of x-kubernetes-validations.
+struct Rule {
+  Value source;
+  cel::Program test;
+  std::optional<cel::Program> message = {};
+  Path target = {};  // Its fieldPath, and the server's spelling of that.
+  std::string target_field = {};
+};
+
+struct Node {
+  Value source;
+  // Both are null inside allOf, anyOf, oneOf and not. `in_rules` is the schema as rules see it,
+  // and null also for what they cannot.
+  const kube::Schema* schema = nullptr;
+  const kube::Schema* in_rules = nullptr;
+
+  std::string_view type;  // "integer,string" for int-or-string.
+  std::string_view format_name;
+  FormatCheck format = nullptr;
+  std::shared_ptr<const cel::Regex> pattern;
+  std::span<const Value> choices;
+  std::span<const Value> required;
+  // Of a string's length, a list's items or an object's properties.
+  struct Sizes {
+    int64_t least = 0;
+    int64_t most = INT64_MAX;
+  } length, item_count, property_count;
+  std::optional<double> minimum, maximum, multiple_of;
+
+  StringMap<const Node*> properties;
+  const Node* other_properties = nullptr;
+  const Node* items = nullptr;
+  std::vector<const Node*> all_of, any_of, one_of;
+  const Node* negated = nullptr;
+
+  std::vector<Rule> rules;
+  // Each says whether this node or one below it has any.
+  bool has_rules = false;
+  bool has_keyed_lists = false;
+  bool has_embedded_resources = false;
+
+  const Node* find_property(std::string_view name) const {
+    const auto found = properties.find(name);
+    return found == properties.end() ? nullptr : found->second;
+  }
+};
+
+// What compiling needs to know of the server.
+struct Server {
+  kubecel::Version version;
+  const cel::Environment& libraries;
+  // A new CRD must pass more checks than a stored one needs in order to run.
+  kubecel::ExpressionAge age;
+};
+
+// Immutable once made. Borrows the schema.
+class CompiledSchema {
+ public:
+  // `place` is that of openAPIV3Schema in the CRD, for the faults.
+  CompiledSchema(const kube::Schema& schema, const Server& server, const Place& place);
+
+  const Node& root() const { return nodes_.front(); }
+  // Why the server would refuse the CRD. With any, the nodes lack rules and must not be used.
+  const Faults& faults() const { return faults_; }
+
+ private:
+  class Builder;
+
+  Arena arena_;
+  kubecel::SchemaTypes types_{kubecel::SchemaView::kTypeChecking};
+  std::deque<Node> nodes_;
+  Faults faults_;
+};
+
+// Calls `visit(node, value, place)` for each child of `value` that the node describes.
+template <typename Visit>
+void for_each_child(const Node& node, Value value, const Place& place, const Visit& visit) {
+  for (const auto& [key, child] : value.entries()) {
+    if (const Node* property = node.find_property(key.text())) {
+      visit(*property, child, place.property(key.text()));
+    } else if (node.other_properties) {
+      visit(*node.other_properties, child, place.key(key.text()));
+    }
+  }
+  for (size_t i = 0; node.items && i < value.items().size(); ++i) {
+    visit(*node.items, value.items()[i], place.index(i));
+  }
+}
+
+}  // namespace usher::schema

@@ -1,0 +1,108 @@
+#include "schema/validators.h"
+
+#include "schema/checks.h"
+
+namespace usher::schema {
+namespace {
+
+void check_content(const Node& root, const Write& write, Faults& faults) {
+  const bool is_update = !write.old_object.is_null();
+  const bool is_status = write.subresource == "status";
+  const Place top;
+  Pairing pairing = is_update ? Pairing(root, write.object, write.old_object) : Pairing();
+  check_metadata(write.object, is_update, faults);
+  if (!is_status) {
+    check_constraints(root, write.object, top, std::move(pairing), faults);
+  } else if (const Node* node = root.find_property("status"); node && write.object.find("status")) {
+    check_constraints(*node, write.object["status"], top.property("status"),
+                      pairing.child("status"), faults);
+  }
+  if (const kube::ScalePaths* scale = write.kind.scale) {
+    if (!is_status) check_replicas(write.object, scale->spec_replicas, faults);
+    check_replicas(write.object, scale->status_replicas, faults);
+  }
+  if (!is_status) check_embedded_resources(root, write.object, top, faults);
+
+  // One repeat in the old object excuses all in the new.
+  Faults old_repeats;
+  check_keyed_lists(root, write.old_object, top, old_repeats);
+  if (old_repeats.empty()) check_keyed_lists(root, write.object, top, faults);
+}
+
+// The server sends each once, and none with a control character.
+void drop_unsent(std::vector<std::string>& warnings) {
+  StringMap<bool> sent;
+  std::erase_if(warnings, [&sent](const std::string& text) {
+    const auto is_control = [](char c) { return (c >= 0 && c < ' ') || c == '\x7f'; };
+    return std::ranges::any_of(text, is_control) || !sent.emplace(text, true).second;
+  });
+}
+
+Validation run_checks(const Node& root, const Write& write, size_t memory_limit) {
+  Faults faults;
+  check_content(root, write, faults);
+  Validation validation;
+  const bool is_blocked =
+      std::ranges::find(faults, Fault::Sort::kBlocksRules, &Fault::sort) != faults.end();
+  if (root.has_rules && is_blocked) {
+    faults.emplace_back(Place(), invalid_value({},
+                                               "some validation rules were not checked because "
+                                               "the object was invalid; correct the existing "
+                                               "errors to complete validation"));
+  } else if (root.has_rules) {
+    Arena values(memory_limit);
+    Arena scratch(memory_limit);
+    check_rules(
+        root, write.object,
+        write.old_object.is_null() ? Pairing() : Pairing(root, write.object, write.old_object),
+        values, scratch, faults, validation.warnings);
+    drop_unsent(validation.warnings);
+  }
+  if (faults.empty()) return validation;
+  const std::string_view name = write.object["metadata"]["name"].text();
+  validation.refusal = {422, "Invalid",
+                        refusal_text(write.kind.kind, write.kind.group, name, faults),
+                        faults.front().path};
+  validation.is_conclusive = std::ranges::any_of(
+      faults, [](const Fault& fault) { return fault.sort != Fault::Sort::kRuleError; });
+  return validation;
+}
+
+Value with_value_at(Arena& arena, Value object, std::span<const std::string_view> keys,
+                    Value value) {
+  if (keys.empty()) return value;
+  return with_field(arena, object, keys[0],
+                    with_value_at(arena, object[keys[0]], keys.subspan(1), value));
+}
+
+}  // namespace
+
+Result<Validation> Validators::validate(const std::shared_ptr<const kube::Catalog>& catalog,
+                                        const Write& write) const {
+  const CompiledSchema& schema = schema_of(catalog, write.kind);
+  if (schema.faults().empty()) return run_checks(schema.root(), write, memory_limit_);
+  const Fault& first = schema.faults().front();
+  return Diagnostic{first.to_string(), "", line_at(*write.kind.schema->source, first.path)};
+}
+
+const CompiledSchema& Validators::schema_of(const std::shared_ptr<const kube::Catalog>& catalog,
+                                            const kube::Kind& kind) const {
+  const std::lock_guard lock(mutex_);
+  Compiled& compiled = compiled_[&kind];
+  if (!compiled.schema) {
+    const Server server = {version_, libraries_, kubecel::ExpressionAge::kStored};
+    compiled = {catalog, std::make_shared<const CompiledSchema>(*kind.schema, server, Place())};
+  }
+  return *compiled.schema;
+}
+
+Value with_replicas(Arena& arena, const kube::Kind& kind, Value stored, Value scale) {
+  constexpr size_t kLongestPath = 100;
+  const std::vector<std::string_view> keys = split(kind.scale->spec_replicas, '.');
+  if (keys.size() < 2 || keys.size() > kLongestPath) return stored;
+  const Value replicas = scale["spec"]["replicas"];
+  return with_value_at(arena, stored, std::span(keys).subspan(1),
+                       replicas.is_null() ? Value::integer(0) : replicas);
+}
+
+}  // namespace usher::schema
