@@ -28,6 +28,8 @@ struct StateInput {
   bool bind_all = false;
   /// For documents that name none.
   std::string default_namespace = "default";
+  /// Make `object`, `oldObject` and `params` follow their schemas, which the API server does not.
+  bool typed = false;
 };
 
 /// A cluster's admission control, compiled. Immutable; copies are cheap and may be used from any

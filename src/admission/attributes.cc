@@ -1,5 +1,6 @@
 #include "admission/attributes.h"
 
+#include "admission/custom_resources.h"
 #include "admission/review.h"
 #include "kube/convert.h"
 #include "kube/prepare.h"
@@ -132,10 +133,12 @@ Result<Attributes> attributes_of(const State::Contents& state, const Manifest& m
 
   const kube::PrepareContext context = {&state.stored->facts, request.default_namespace,
                                         current_time(), request.user.name, groups};
+  Value stored;
   if (verb == policy::Verb::kUpdate) {
     const Result<Value> old =
         stored_as(kind, *request.old_object->manifest(), state, context, arena);
     if (!old) return old.error();
+    stored = *old;
     fill_request(
         kind,
         kube::prepare_update(arena, kind, manifest.value(), *old, request.subresource, context),
@@ -149,6 +152,9 @@ Result<Attributes> attributes_of(const State::Contents& state, const Manifest& m
     policy::Request& deletion = attributes.request;
     deletion.options = with_field(arena, deletion.options, "gracePeriodSeconds",
                                   Value::integer(grace_period_for_deleting(deletion.old_object)));
+  }
+  if (const Result<> ran = validate_custom_resource(state, stored, attributes, arena); !ran) {
+    return ran.error();
   }
   if (kind.is("", "Namespace")) {
     if (auto notice = pod_security_notice(manifest.value())) {

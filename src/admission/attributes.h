@@ -19,6 +19,9 @@ struct Attributes {
   // Set if the request never reaches admission. Then `request` has at most a resource and names.
   std::optional<kube::Refusal> refusal = {};
   std::vector<std::string> notices = {};
+  // Of a custom resource: whether its CRD gave a verdict, and the failures that it forgave.
+  bool is_validated = false;
+  std::vector<std::string> warnings = {};
 };
 
 // Of a manifest, or of the request in an AdmissionReview.

@@ -5,6 +5,7 @@
 #include "admission/store_policies.h"
 #include "kube/convert.h"
 #include "kube/prepare.h"
+#include "policy/dispatch.h"
 #include "policy/static_manifests.h"
 
 namespace usher {
@@ -38,6 +39,7 @@ class StateBuilder {
     finish_params();
     notice_missing_roles();
     if (built_.errors.empty()) settle_unbound(policies_, *stored_, input_.bind_all, built_);
+    stored_->typed = input_.typed;
     stored_->policies = policy::PolicySet(std::move(policies_));
     stored_->image_policy = build_image_policy(input_, built_);
     return stored_;
@@ -278,6 +280,8 @@ State::Built State::build(const StateInput& input) {
   const auto contents = std::make_shared<Contents>();
   contents->stored = admission::StateBuilder(input, built).build();
   contents->catalog = {contents->stored, &contents->stored->catalog};
+  contents->validators = std::make_shared<const schema::Validators>(
+      version, contents->stored->libraries.for_stored, policy::kEvaluationMemory);
   if (built.errors.empty()) built.state.emplace(contents);
   return built;
 }

@@ -14,6 +14,7 @@
 #include "kube/rbac.h"
 #include "policy/policy_set.h"
 #include "policy/reader.h"
+#include "schema/validators.h"
 #include "usher/state.h"
 
 namespace usher::admission {
@@ -39,6 +40,7 @@ struct Stored {
   std::vector<Value> rbac_objects;
   std::map<policy::ParamKind, policy::ParamSet> params;
   policy::PolicySet policies;
+  bool typed = false;
   std::shared_ptr<const image::PolicySet> image_policy;
 
  private:
@@ -65,7 +67,11 @@ struct usher::State::Contents : policy::Cluster {
   const policy::ParamSet* find_params(const policy::ParamKind& kind) const override;
   const kube::Authorizer& authorizer() const override { return stored->rbac(); }
 
+  // Null unless policies are to read typed objects.
+  const kube::Catalog* policy_schemas() const { return stored->typed ? catalog.get() : nullptr; }
+
   std::shared_ptr<const admission::Stored> stored;
   std::shared_ptr<const kube::Catalog> catalog;
+  std::shared_ptr<const schema::Validators> validators;
   admission::AppliedNamespaces applied_namespaces;
 };

@@ -12,7 +12,7 @@ namespace {
 
 Result<Expression::Outcome> evaluate_on(const cel::Program& program, const State::Contents& state,
                                         const admission::Attributes& attributes, Arena& arena) {
-  policy::Inputs inputs(attributes.request, state, arena);
+  policy::Inputs inputs(attributes.request, state, arena, state.policy_schemas());
   const policy::Slots slots =
       inputs.slots(policy::Stage::kValidations, *attributes.request.resource, program.slots_read());
   const cel::Outcome outcome = program.evaluate({.variables = slots, .arena = arena});

@@ -70,14 +70,19 @@ Verdict judge_attributes(const State::Contents& state, const Attributes& attribu
   Verdict verdict;
   name_object(attributes, verdict);
   verdict.notices = attributes.notices;
+  verdict.evaluated = attributes.is_validated;
+  verdict.warnings = attributes.warnings;
   if (attributes.refusal) {
     record_refusal(*attributes.refusal, attributes.origin, verdict);
     return verdict;
   }
   const Stored& stored = *state.stored;
-  const policy::DispatchOptions options = {
-      stored.libraries.version, hooks.find_causes ? attributes.origin : policy::Origin(),
-      request.explain, hooks.observer, hooks.stored_as != nullptr};
+  const policy::DispatchOptions options = {stored.libraries.version,
+                                           hooks.find_causes ? attributes.origin : policy::Origin(),
+                                           request.explain,
+                                           hooks.observer,
+                                           hooks.stored_as != nullptr,
+                                           state.policy_schemas()};
   policy::dispatch(hooks.policies ? *hooks.policies : stored.policies, attributes.request,
                    hooks.cluster ? *hooks.cluster : state, options, workspace.arena,
                    workspace.scratch, verdict);

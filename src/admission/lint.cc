@@ -6,6 +6,7 @@
 #include "policy/author.h"
 #include "policy/static_manifests.h"
 #include "policy/type_check.h"
+#include "schema/lint_crd.h"
 
 namespace usher {
 namespace admission {
@@ -68,6 +69,8 @@ class Linter {
     const Manifest& manifest = *document.manifest();
     if (policy::is_policy(manifest) || policy::is_binding(manifest)) {
       read(document.manifest());
+    } else if (document.kind() == "CustomResourceDefinition") {
+      add_crd(document.manifest());
     } else if (document.kind().starts_with("ValidatingAdmission") ||
                (group_of(document) == policy::kApiGroup &&
                 !document.kind().starts_with("Mutating"))) {
@@ -90,7 +93,7 @@ class Linter {
       if (named.policy) all_policies_.push_back(named.policy);
     }
     for (Subject& subject : subjects_) {
-      if (!subject.rejection && !subject.is_static) check_creation(subject);
+      if (!subject.rejection && !subject.is_static && !subject.crd_report) check_creation(subject);
     }
     for (Subject& subject : subjects_) results_.reports.push_back(report_on(subject));
   }
@@ -111,6 +114,7 @@ class Linter {
     std::shared_ptr<const policy::Binding> binding = {};
     std::optional<policy::Rejection> rejection = {};
     bool is_static = false;
+    std::optional<LintReport> crd_report = {};
   };
 
   template <typename T>
@@ -137,6 +141,12 @@ class Linter {
     return subject;
   }
 
+  void add_crd(const ManifestPtr& manifest) {
+    if (auto report = schema::lint_crd(*manifest, libraries_.version, libraries_.for_new)) {
+      subjects_.push_back({.manifest = manifest, .crd_report = std::move(report)});
+    }
+  }
+
   void add_if_misspelt(const ManifestPtr& manifest) {
     const kube::ResolvedKind resolved = state_.catalog->resolve(arena_, manifest->value());
     if (!resolved.refusal) return;
@@ -159,6 +169,7 @@ class Linter {
   }
 
   LintReport report_on(Subject& subject) const {
+    if (subject.crd_report) return *subject.crd_report;
     const Manifest& manifest = *subject.manifest;
     LintReport report = {manifest.file(), manifest.line(), std::string(manifest.kind()),
                          std::string(manifest.name()), !subject.rejection};

@@ -49,6 +49,9 @@ class FieldAdviser {
       if (!rehearse(scenario)) return found_.reached.clear();
     }
     advise_on_unknown_fields();
+    for (const auto& [site, sighting] : sightings_) {
+      if (!sighting.needs_typed.empty()) add("needs-typed", site, sighting.needs_typed);
+    }
     for (const auto& [cause, site] : null_reads_) advise_on_null(cause, site);
     advise_on_subresources(policy_, context_, reads_, found_.advice);
     for (const policy::Expression& expression : policy_.expressions) {

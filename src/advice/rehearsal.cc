@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advice/typed_uses.h"
 #include "base/text.h"
 #include "document/builder.h"
 
@@ -172,6 +173,9 @@ Fact Rehearsal::call(const cel::Expr& expr) {
     if (operand.always_fails) return operand;
     if (!result.fault) result.fault = operand.fault;
     result.is_about_request = result.is_about_request || operand.is_about_request;
+  }
+  if (std::string advice = describe_typed_use(expr, operands); !advice.empty()) {
+    sightings_[{expression_, &expr}] = {.may_exist = true, .needs_typed = std::move(advice)};
   }
   std::optional<bool> truth;
   if (operands.size() == 1) {

@@ -16,6 +16,8 @@ struct Sighting {
   std::set<std::string_view> lacking_kinds;
   InputPart lacking_parent = {};
   std::string_view name;
+  // Of a call: the advice, if it would need typed objects.
+  std::string needs_typed;
 };
 
 using Sightings = std::map<Site, Sighting>;

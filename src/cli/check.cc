@@ -24,6 +24,7 @@ class CheckCommand final : public Command {
     Flags flags = {{"PATH", &paths_, "", "Manifests: files, folders or -"}};
     state_.add_flags(flags);
     flags.push_back(state_.bind_all_flag());
+    flags.push_back(state_.typed_flag());
     flags.push_back(state_.static_manifests_flag());
     request_.add_flags(flags);
     flags.push_back(

@@ -42,6 +42,7 @@ class EvalCommand final : public Command {
         {"EXPRESSION", &source_, "", "The expression; with none, a prompt asks for them"},
         {"-f,--file", &paths_, "PATH", "Manifests: a file, a folder or -; repeatable"}};
     state_.add_flags(flags);
+    flags.push_back(state_.typed_flag());
     request_.add_flags(flags);
     flags.push_back({"-o,--output", &format_, "FORMAT",
                      "text or jsonl; either way each value is a line of JSON", kFormats});

@@ -18,7 +18,7 @@ class LintCommand final : public Command {
   }
 
   Flags flags() override {
-    Flags flags = {{"PATH", &paths_, "", "Policies and bindings: files, folders or -"}};
+    Flags flags = {{"PATH", &paths_, "", "Policies, bindings and CRDs: files, folders or -"}};
     state_.add_flags(flags);
     flags.push_back(state_.static_manifests_flag());
     add_user_flags(author_, flags);
@@ -43,7 +43,8 @@ class LintCommand final : public Command {
     std::ranges::copy(results.errors, std::back_inserter(remarks.errors));
     std::ranges::copy(results.notices, std::back_inserter(remarks.notices));
     if (results.reports.empty() && remarks.errors.empty()) {
-      remarks.errors.push_back({"found no policy or binding", paths_.size() == 1 ? paths_[0] : ""});
+      remarks.errors.push_back({"found no policy or binding, nor a CRD with rules",
+                                paths_.size() == 1 ? paths_[0] : ""});
     }
     if (results.reports.empty()) return give_up(remarks, format_, console);
     remarks.print(console);

@@ -50,6 +50,7 @@ class TestCommand final : public Command {
          "Fail if fewer validations than this were seen both true and false"},
         state_.version_flag(),
         state_.bind_all_flag(),
+        state_.typed_flag(),
         output_flag(format_)};
   }
 

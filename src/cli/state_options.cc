@@ -65,7 +65,8 @@ std::optional<StateInput> read_state_files(const StateOptions& options,
                                            std::span<const InputFile> files, Remarks& remarks) {
   StateInput input = {.documents = remarks.take(load_documents(files)),
                       .bind_all = options.bind_all,
-                      .default_namespace = options.default_namespace};
+                      .default_namespace = options.default_namespace,
+                      .typed = options.typed};
   if (const Result<kubecel::Version> version =
           kubecel::Version::parse(options.kubernetes_version)) {
     input.kubernetes_minor = version->minor;
@@ -105,6 +106,11 @@ Flag StateOptions::static_manifests_flag() {
 
 Flag StateOptions::bind_all_flag() {
   return {"--bind-all", &bind_all, "", "Enforce policies that have no binding, with Deny"};
+}
+
+Flag StateOptions::typed_flag() {
+  return {"--typed", &typed, "",
+          "Make object, oldObject and params follow their schemas, unlike the API server"};
 }
 
 std::vector<Document> Remarks::take(Loaded loaded) {

@@ -20,12 +20,14 @@ struct StateOptions {
   std::string default_namespace = "default";
   std::string system_image_policy;
   bool bind_all = false;
+  bool typed = false;
 
   // -p, -n and --kubernetes-version.
   void add_flags(Flags& flags);
   Flag version_flag();
   Flag static_manifests_flag();
   Flag bind_all_flag();
+  Flag typed_flag();
 };
 
 // What reading had to say. Nothing is printed, since a server logs it in its own way.

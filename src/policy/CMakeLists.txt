@@ -1,1 +1,1 @@
-usher_module(policy USES kubecel)
+usher_module(policy USES schema)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cel/value.h"
+#include "schema/typed_value.h"
 
 namespace usher::policy {
 namespace {
@@ -13,13 +14,15 @@ constexpr int kSearchFuel = 1000;
 bool has_children(Value value) { return (value.is_map() || value.is_list()) && value.size() > 0; }
 
 Value unwrapped(Value value) {
-  return cel::is_optional(value) && cel::optional_content(value) ? *cel::optional_content(value)
-                                                                 : value;
+  return schema::untyped(cel::is_optional(value) && cel::optional_content(value)
+                             ? *cel::optional_content(value)
+                             : value);
 }
 
 }  // namespace
 
 Blame::Blame(Value object, Arena& arena) : arena_(arena) {
+  object = schema::untyped(object);
   containers_.reserve(64);
   if (has_children(object)) index(object, arena_.make<Place>(nullptr, PathStep(), 0));
   std::ranges::sort(containers_, {}, &Container::address);
@@ -51,6 +54,7 @@ const Blame::Place* Blame::child_of(const Place* parent, PathStep step) {
 }
 
 const Blame::Place* Blame::find_container(Value value) const {
+  value = schema::untyped(value);
   if (!has_children(value)) return nullptr;
   const void* address = value.pointer<void>();
   const auto found = std::ranges::lower_bound(containers_, address, {}, &Container::address);

@@ -28,7 +28,7 @@ class Dispatcher {
         arena_(arena),
         scratch_(scratch),
         verdict_(verdict),
-        inputs_(request, cluster, arena) {}
+        inputs_(request, cluster, arena, options.schemas) {}
 
   void run(const BoundPolicy& bound) {
     policy_ = bound.policy.get();
@@ -58,7 +58,7 @@ class Dispatcher {
 
   void finish() {
     verdict_.allowed = verdict_.code == 0;
-    verdict_.warnings = warnings_of(verdict_.violations);
+    std::ranges::move(warnings_of(verdict_.violations), std::back_inserter(verdict_.warnings));
     const size_t most = options_.version.minor >= 37 ? 50 : 1;
     if (std::string text = failure_annotation(verdict_.violations, most); !text.empty()) {
       verdict_.audit_annotations.emplace_back(kFailureAnnotationKey, std::move(text));

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "kube/catalog.h"
 #include "kubecel/version.h"
 #include "policy/phase.h"
 #include "policy/policy_set.h"
@@ -25,6 +26,8 @@ struct DispatchOptions {
   bool explain = false;
   Observer* observer = nullptr;
   bool marks_user_dependence = false;
+  // If set, objects and parameters follow the schemas of their kinds.
+  const kube::Catalog* schemas = nullptr;
 };
 
 // Runs the policies on a request, and fills in the verdict from `allowed` on. `arena` holds the

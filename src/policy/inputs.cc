@@ -3,6 +3,7 @@
 #include "cel/value.h"
 #include "kube/convert.h"
 #include "kubecel/authorizer.h"
+#include "schema/typed_value.h"
 
 namespace usher::policy {
 namespace {
@@ -72,7 +73,12 @@ Inputs::View& Inputs::view_in(const kube::Kind& version) {
     if (&version == request_.object_version || !carries_the_resource(request_)) return object;
     return kube::convert(arena_, object, *request_.object_version, version);
   };
-  views_.push_back({&version, converted(request_.object), converted(request_.old_object)});
+  const auto as_read = [&](Value object) {
+    object = converted(object);
+    if (!schemas_ || !version.schema || !carries_the_resource(request_)) return object;
+    return schema::typed(arena_, object, *version.schema, schema::Dialect::kPolicy);
+  };
+  views_.push_back({&version, as_read(request_.object), as_read(request_.old_object)});
   return views_[views_.size() - 1];
 }
 
@@ -99,6 +105,11 @@ Value Inputs::request_value(const kube::Kind& kind_version,
   map.add("userInfo", request_.user).add("object", {}).add("oldObject", {});
   map.add("dryRun", Value::boolean(request_.dry_run)).add("options", request_.options);
   return map.build();
+}
+
+Value Inputs::typed_by_own_kind(Value object) const {
+  const kube::Kind* kind = schemas_->find(object["apiVersion"].text(), object["kind"].text());
+  return kind ? schema::typed(arena_, object, *kind->schema, schema::Dialect::kPolicy) : object;
 }
 
 Value Inputs::stored_namespace() {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "document/builder.h"
+#include "kube/catalog.h"
 #include "kubecel/admission.h"
 #include "policy/cluster.h"
 #include "policy/request.h"
@@ -19,8 +20,10 @@ enum class Stage : uint8_t { kConditions, kValidations, kMessages, kAnnotations 
 // The values of one request that policies read, each made when first needed. For one thread.
 class Inputs {
  public:
-  Inputs(const Request& request, const Cluster& cluster, Arena& arena)
-      : request_(request), cluster_(cluster), arena_(arena), views_(arena) {}
+  // With `schemas`, objects and parameters follow those of their kinds.
+  Inputs(const Request& request, const Cluster& cluster, Arena& arena,
+         const kube::Catalog* schemas = nullptr)
+      : request_(request), cluster_(cluster), schemas_(schemas), arena_(arena), views_(arena) {}
 
   const Request& request() const { return request_; }
   const Cluster& cluster() const { return cluster_; }
@@ -31,6 +34,9 @@ class Inputs {
   // All but `params` and `variables`, for a policy whose rule matched `version` of the resource.
   // Only the slots whose bit is set in `needed` are sure to be filled.
   Slots slots(Stage stage, const kube::Kind& version, uint64_t needed);
+
+  // A stored object as `params`.
+  Value as_param(Value object) const { return schemas_ ? typed_by_own_kind(object) : object; }
 
  private:
   // The request as it looks in one version.
@@ -44,12 +50,14 @@ class Inputs {
 
   View& view_in(const kube::Kind& version);
   Value request_value(const kube::Kind& kind_version, const kube::Kind& resource_version) const;
+  Value typed_by_own_kind(Value object) const;
   Value stored_namespace();
   Value namespace_object(Stage stage);
   void add_authorizers(Slots& slots);
 
   const Request& request_;
   const Cluster& cluster_;
+  const kube::Catalog* schemas_;
   Arena& arena_;
   ArenaVector<View> views_;
   Value namespace_;

@@ -181,7 +181,7 @@ Evaluation Validator::evaluate() const { return Run(*this).finish(); }
 
 Slots Validator::slots(Stage stage) const {
   Slots slots = inputs.slots(stage, version, policy.slots_read);
-  slots[kubecel::kParamsSlot] = param;
+  slots[kubecel::kParamsSlot] = inputs.as_param(param);
   return slots;
 }
 

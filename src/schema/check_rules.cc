@@ -36,8 +36,8 @@ std::string failure_body(const Node& node, const Rule& rule, std::string_view me
 
 class RuleRun {
  public:
-  RuleRun(Arena& arena, Arena& scratch, Faults& faults, std::vector<std::string>& warnings)
-      : arena_(arena), scratch_(scratch), faults_(faults), warnings_(warnings) {}
+  RuleRun(size_t memory_limit, Faults& faults, std::vector<std::string>& warnings)
+      : memory_limit_(memory_limit), faults_(faults), warnings_(warnings) {}
 
   // `enclosing` is the nearest value above that has an old counterpart.
   void visit(const Node& node, Value value, const Place& place, Pairing pairing,
@@ -65,6 +65,7 @@ class RuleRun {
 
   void run_rules(const Subject& subject, Value value, Value old) {
     if (budget_ == 0) return stop(subject, concatenate({"validation ", kOverBudget}));
+    arena_.reset();
     const kube::Schema& schema = *subject.node.in_rules;
     const Value self = typed(arena_, value, schema, Dialect::kRule);
     const Value old_self =
@@ -89,7 +90,9 @@ class RuleRun {
   }
 
   cel::Outcome evaluate(const cel::Program& program, std::span<const Value> variables) {
-    return program.evaluate({.variables = variables, .arena = scratch_});
+    const cel::Outcome outcome = program.evaluate({.variables = variables, .arena = scratch_});
+    if (outcome.out_of_memory) throw ArenaExhausted(memory_limit_);
+    return outcome;
   }
 
   bool charge(const cel::Outcome& outcome) {
@@ -154,8 +157,9 @@ class RuleRun {
     }
   }
 
-  Arena& arena_;
-  Arena& scratch_;
+  size_t memory_limit_;
+  Arena arena_{memory_limit_};    // For the values of one node.
+  Arena scratch_{memory_limit_};  // For one rule.
   Faults& faults_;
   std::vector<std::string>& warnings_;
   uint64_t budget_ = kBudget;
@@ -164,10 +168,10 @@ class RuleRun {
 
 }  // namespace
 
-void check_rules(const Node& root, Value object, Pairing pairing, Arena& arena, Arena& scratch,
+void check_rules(const Node& root, Value object, Pairing pairing, size_t memory_limit,
                  Faults& faults, std::vector<std::string>& warnings) {
   Pairing none;
-  RuleRun(arena, scratch, faults, warnings).visit(root, object, {}, std::move(pairing), none);
+  RuleRun(memory_limit, faults, warnings).visit(root, object, {}, std::move(pairing), none);
 }
 
 }  // namespace usher::schema

@@ -3,8 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "base/arena.h"
-#include "kube/kind.h"
 #include "schema/node.h"
 #include "schema/pairing.h"
 
@@ -22,9 +20,9 @@ void check_embedded_resources(const Node& node, Value value, const Place& place,
 // That sets and map lists have no repeats.
 void check_keyed_lists(const Node& node, Value value, const Place& place, Faults& faults);
 
-// x-kubernetes-validations. A failure that ratcheting forgives becomes a warning. `arena` is for
-// the values that rules read, and `scratch` is emptied after each rule. Throws ArenaExhausted.
-void check_rules(const Node& root, Value object, Pairing pairing, Arena& arena, Arena& scratch,
+// x-kubernetes-validations. A failure that ratcheting forgives becomes a warning. Throws
+// ArenaExhausted if a rule needs more memory than the limit.
+void check_rules(const Node& root, Value object, Pairing pairing, size_t memory_limit,
                  Faults& faults, std::vector<std::string>& warnings);
 
 }  // namespace usher::schema

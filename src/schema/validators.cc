@@ -50,12 +50,10 @@ Validation run_checks(const Node& root, const Write& write, size_t memory_limit)
                                                "the object was invalid; correct the existing "
                                                "errors to complete validation"));
   } else if (root.has_rules) {
-    Arena values(memory_limit);
-    Arena scratch(memory_limit);
     check_rules(
         root, write.object,
         write.old_object.is_null() ? Pairing() : Pairing(root, write.object, write.old_object),
-        values, scratch, faults, validation.warnings);
+        memory_limit, faults, validation.warnings);
     drop_unsent(validation.warnings);
   }
   if (faults.empty()) return validation;

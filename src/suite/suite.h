@@ -25,7 +25,7 @@ constexpr std::string_view name_of(Expectation expectation) {
 }
 
 // The keys that a suite, a case and a user may have.
-inline constexpr std::string_view kSuiteKeys[] = {"policies", "cases", "bindAll",
+inline constexpr std::string_view kSuiteKeys[] = {"policies", "cases", "bindAll", "typed",
                                                   "kubernetesVersion"};
 inline constexpr std::string_view kCaseKeys[] = {
     "name",        "object",    "patch",   "oldObject",       "oldPatch", "operation",

@@ -1,0 +1,42 @@
+#include "admission/custom_resources.h"
+
+namespace usher::admission {
+namespace {
+
+// At the CRD's line if the state has it, and else at the object's: the CRD was among the manifests.
+Diagnostic blame_crd(const Stored& stored, const kube::Kind& kind, const Diagnostic& fault,
+                     const Manifest& object) {
+  const std::string name = concatenate({kind.plural, ".", kind.group});
+  std::string message =
+      fmt::format("no {} can be judged, since CustomResourceDefinition \"{}\" is invalid: {}",
+                  kind.kind, name, fault.message);
+  for (const ManifestPtr& manifest : stored.manifests) {
+    if (manifest->kind() == "CustomResourceDefinition" && manifest->name() == name) {
+      return {std::move(message), manifest->file(), fault.line > 0 ? fault.line : manifest->line()};
+    }
+  }
+  return object.diagnostic(std::move(message));
+}
+
+}  // namespace
+
+Result<> validate_custom_resource(const State::Contents& state, Value stored,
+                                  Attributes& attributes, Arena& arena) {
+  const policy::Request& request = attributes.request;
+  const kube::Kind& kind = *request.resource;
+  if (kind.origin != kube::KindOrigin::kCustom || request.object.is_null()) return {};
+  const Value object = request.subresource == "scale"
+                           ? schema::with_replicas(arena, kind, stored, request.object)
+                           : request.object;
+  Result<schema::Validation> validation =
+      state.validators->validate(state.catalog, {kind, object, stored, request.subresource});
+  if (!validation) {
+    return blame_crd(*state.stored, kind, validation.error(), *attributes.origin.manifest);
+  }
+  attributes.refusal = std::move(validation->refusal);
+  attributes.warnings = std::move(validation->warnings);
+  attributes.is_validated = validation->is_conclusive;
+  return {};
+}
+
+}  // namespace usher::admission
