@@ -9,7 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tools"))
 
-from harness import ROOT, cases
+from harness import ROOT, cases, custom_resources
 from harness.usher_answers import UsherAnswers, UsherFailed, admission_answer
 
 OWN_CASES = ROOT / "tests/cases"
@@ -89,6 +89,24 @@ class OwnCases(RecordedCases):
 
     def test_defaults(self):
         self.for_each_file("defaults", self.assert_defaults)
+
+    def test_custom_resources(self):
+        def compare(case):
+            if "requests" not in case:
+                both = case["answer"], custom_resources.usher_validity(usher, case)
+                return [(case["name"], *map(custom_resources.comparable_validity, both))]
+            answers = zip(case["requests"], custom_resources.usher_answers(usher, case), strict=True)
+            comparisons = []
+            for request, got in answers:
+                view = custom_resources.in_any_order if request.get("orderDependent") else dict
+                name = f"{case['name']}: {json.dumps(request['object'])}"
+                comparisons.append((name, view(request["answer"]), view(got)))
+            return comparisons
+
+        def check(loaded):
+            self.assert_same(one for each in in_parallel(compare, loaded) for one in each)
+
+        self.for_each_file("custom-resources", check)
 
     def test_versions(self):
         def support(expression, version):

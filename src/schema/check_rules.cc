@@ -13,6 +13,8 @@ constexpr std::string_view kOverBudget =
 constexpr std::string_view kStopsForCost =
     "no further validation rules will be run due to call cost exceeds limit for";
 
+bool reads_old_self(const Rule& rule) { return rule.test.reads(kOldSelfSlot); }
+
 std::string_view message_or_rule(const Rule& rule) {
   const std::string_view message = rule.source["message"].text();
   return trim_space(message.empty() ? rule.source["rule"].text() : message);
@@ -68,13 +70,17 @@ class RuleRun {
     arena_.reset();
     const kube::Schema& schema = *subject.node.in_rules;
     const Value self = typed(arena_, value, schema, Dialect::kRule);
-    const Value old_self =
-        old.is_null() ? cel::kUnbound : typed(arena_, old, schema, Dialect::kRule);
+    // A quirk: a message has oldSelf only if one of the node's rules reads it.
+    const bool binds_old =
+        !old.is_null() && std::ranges::any_of(subject.node.rules, reads_old_self);
+    const Value old_self = binds_old ? typed(arena_, old, schema, Dialect::kRule) : cel::kUnbound;
     for (const Rule& rule : subject.node.rules) {
       const bool is_optional = rule.source["optionalOldSelf"].is_true();
-      if (stopped_ || (old.is_null() && !is_optional && rule.test.reads(kOldSelfSlot))) continue;
+      if (stopped_ || (old.is_null() && !is_optional && reads_old_self(rule))) continue;
       scratch_.reset();
-      const Value maybe_old = old.is_null() ? cel::kNone : cel::optional_of(scratch_, old_self);
+      // A quirk: an optional list or object loses its schema.
+      const Value maybe_old =
+          binds_old ? cel::optional_of(scratch_, untyped(old_self)) : cel::kNone;
       const Value variables[] = {self, is_optional ? maybe_old : old_self};
       const cel::Outcome outcome = evaluate(rule.test, variables);
       if (!charge(outcome)) {
@@ -150,7 +156,7 @@ class RuleRun {
       fault.path.insert(fault.path.end(), rule.target.begin(), rule.target.end());
       fault.field += (subject.place.parent ? "." : "") + rule.target_field;
     }
-    if (!rule.test.reads(kOldSelfSlot) && subject.pairing.is_unchanged()) {
+    if (!reads_old_self(rule) && subject.pairing.is_unchanged()) {
       warnings_.push_back(fault.to_string());
     } else {
       faults_.push_back(std::move(fault));

@@ -1,5 +1,6 @@
 // What Kubernetes demands of a custom resource beyond OpenAPI's keywords.
 
+#include "cel/render.h"
 #include "kube/metadata_validation.h"
 #include "kube/names.h"
 #include "schema/checks.h"
@@ -89,17 +90,19 @@ void check_metadata(Value object, bool is_update, Faults& faults) {
 
 void check_replicas(Value object, std::string_view dotted_path, Faults& faults) {
   if (dotted_path.empty()) return;
+  const std::vector<std::string_view> keys = split(dotted_path.substr(1), '.');
   Path path;
-  for (const std::string_view key : split(dotted_path.substr(1), '.')) {
-    object = object[key];
-    path.emplace_back(key);
+  while (path.size() < keys.size() && object.is_map()) {
+    object = object[keys[path.size()]];
+    path.emplace_back(keys[path.size()]);
   }
-  std::string body;
   if (object.is_null()) return;
-  if (!object.is_int()) {
-    const std::string shown = object.is_string() ? std::string(object.text()) : shown_value(object);
-    body = fmt::format("Invalid value: 0: {} accessor error: {} is of the type {}, expected int64",
-                       dotted_path, shown, native_type_of(object));
+  std::string body;
+  if (const bool is_cut_short = path.size() < keys.size(); is_cut_short || !object.is_int()) {
+    body = fmt::format("Invalid value: 0: .{} accessor error: {} is of the type {}, expected {}",
+                       join(std::span(keys).first(path.size() + (is_cut_short ? 1 : 0)), "."),
+                       cel::to_go_text(object), native_type_of(object),
+                       is_cut_short ? "map[string]interface{}" : "int64");
   } else if (object.as_int() < 0) {
     body = invalid_value(object, "should be a non-negative integer");
   } else if (object.as_int() > INT32_MAX) {

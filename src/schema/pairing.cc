@@ -1,6 +1,13 @@
 #include "schema/pairing.h"
 
 namespace usher::schema {
+namespace {
+
+bool is_scalar(const Entry& field) {
+  return !field.value.is_null() && !field.value.is_list() && !field.value.is_map();
+}
+
+}  // namespace
 
 Pairing Pairing::child(PathStep step) {
   if (!node_) return {};
@@ -28,7 +35,8 @@ Pairing Pairing::item(size_t index) {
     old_items_ = std::make_unique<OldItems>();
     for (const Value old : old_.items()) {
       const Value key = key_fields(old_items_->keys, old, names);
-      if (key.size() == names.size()) old_items_->by_key.emplace(key, old);
+      if (key.size() == names.size() && std::ranges::all_of(key.entries(), is_scalar))
+        old_items_->by_key.emplace(key, old);
     }
   }
   const Value value = value_.items()[index];

@@ -13,6 +13,14 @@ namespace {
 using kube::SchemaFormat;
 using kube::SchemaType;
 
+Value read_date(Arena& arena, std::string_view text) {
+  if (const auto day = cel::parse_timestamp(concatenate({text, "T00:00:00Z"}))) return *day;
+  const bool has_month =
+      cel::parse_timestamp(concatenate({text.substr(0, 8), "01T00:00:00Z"})).has_value();
+  return cel::error(arena, "Invalid date formatted string {}: parsing time {}: {}", text,
+                    go::quote(text), has_month ? "day out of range" : "not a date");
+}
+
 Value read_date_time(Arena& arena, std::string_view text) {
   if (text.empty()) return Value::timestamp(0, 0, 0);
   if (const auto time = cel::parse_timestamp(text)) return *time;
@@ -48,8 +56,7 @@ Value read_string(Arena& arena, Value value, SchemaFormat format, Dialect dialec
     case SchemaFormat::kByte:
       return read_bytes(arena, text, dialect);
     case SchemaFormat::kDate:
-      if (const auto day = cel::parse_timestamp(concatenate({text, "T00:00:00Z"}))) return *day;
-      return cel::error(arena, "Invalid date formatted string {}", text);
+      return read_date(arena, text);
     case SchemaFormat::kDateTime:
     case SchemaFormat::kMicroDateTime:
       return read_date_time(arena, text);

@@ -4,7 +4,7 @@ import json
 import unittest
 from random import Random
 
-from differential import Tally, admission, expressions, type_checking
+from differential import Tally, admission, expressions, resources, type_checking
 from harness import control_plane
 from harness.control_plane import ControlPlane
 from harness.server_answers import ServerAnswers
@@ -40,6 +40,11 @@ class Differential(unittest.TestCase):
         admission.compare(self.server, Random(SEED), 320, requests, documents)
         self.assert_agreement(documents, at_least=64)
         self.assert_agreement(requests, at_least=300)
+
+    def test_custom_resources(self):
+        tally = Tally()
+        resources.compare(self.plane, Random(SEED), 500, tally)
+        self.assert_agreement(tally, at_least=400)
 
     def test_type_checking(self):
         tally = Tally()
