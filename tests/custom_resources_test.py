@@ -99,7 +99,9 @@ class CustomResources(CommandTest):
         self.write("p.json", lease_policy("object.ttl < params.ttl"))
         for ttl, plain, typed in [("90m", 1, 0), ("10h", 0, 1)]:
             self.assertEqual(self.judge(lease(ttl=ttl), "-p", "p.json").returncode, plain)
-            self.assertEqual(self.judge(lease(ttl=ttl), "-p", "p.json", "--typed").returncode, typed)
+            self.assertEqual(
+                self.judge(lease(ttl=ttl), "-p", "p.json", "--typed").returncode, typed
+            )
 
     def test_a_suite_may_ask_for_typed_objects(self):
         self.write("p.json", lease_policy("object.tags == ['b', 'a']"))

@@ -95,7 +95,9 @@ class OwnCases(RecordedCases):
             if "requests" not in case:
                 both = case["answer"], custom_resources.usher_validity(usher, case)
                 return [(case["name"], *map(custom_resources.comparable_validity, both))]
-            answers = zip(case["requests"], custom_resources.usher_answers(usher, case), strict=True)
+            answers = zip(
+                case["requests"], custom_resources.usher_answers(usher, case), strict=True
+            )
             comparisons = []
             for request, got in answers:
                 view = custom_resources.in_any_order if request.get("orderDependent") else dict

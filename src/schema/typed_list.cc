@@ -11,6 +11,20 @@ namespace {
 
 using kube::ListType;
 
+void walk_within(cel::WalkLimit& limit, Value value, int depth) {
+  value = untyped(value);
+  if (!value.is_list() && !value.is_map()) return;
+  limit.enter(value.size(), depth);
+  for (const Value item : value.items()) walk_within(limit, item, depth + 1);
+  for (const Entry& entry : value.entries()) walk_within(limit, entry.value, depth + 1);
+}
+
+// An expression can build a value that would take years to hash or compare.
+void cancel_if_boundless(Value value) {
+  cel::WalkLimit limit;
+  walk_within(limit, value, 0);
+}
+
 class ListView final : public TypedView {
  public:
   using TypedView::TypedView;
@@ -41,6 +55,7 @@ class ListView final : public TypedView {
   Value concatenate(Value other, Arena& arena) const override {
     const Value theirs = cel::plain(other, arena);
     if (!theirs.is_list()) return cel::kNoSuchOverload;
+    cancel_if_boundless(theirs);
     ListBuilder joined(arena, json_.size() + theirs.size());
     joined.append(json_.items());
     ValueMap<size_t> places;
@@ -76,6 +91,7 @@ class ListView final : public TypedView {
   }
 
   Value equals_in_any_order(Value theirs, Arena& arena) const {
+    cancel_if_boundless(theirs);
     ValueMap<size_t> places = index_by_identity(arena);
     // A quirk: the server lets one item match many, so that the set [1, 2] equals [1, 1].
     const bool matches_once = !is_rule() && places.size() == json_.size();

@@ -71,7 +71,8 @@ class SchemaGenerator:
         if sort == "array":
             return self._with_rules(self._array(depth - 1, paired), _RULES["array"], paired)
         if sort == "map":
-            schema = {"type": "object", "additionalProperties": self._schema(depth - 1, paired)}
+            values = self._schema(depth - 1, paired)
+            schema: Json = {"type": "object", "additionalProperties": values}
             schema |= {"maxProperties": 3} | self._some(0.2, minProperties=[1, 2])
             return self._with_rules(schema, _RULES["map"], paired)
         return self._scalar(paired) | self._some(0.1, nullable=[True])
@@ -188,7 +189,8 @@ class SchemaGenerator:
         if self._chance(0.12):
             return self._value(schema)
         if isinstance(value, dict) and schema.get("type") == "object":
-            inner = schema.get("properties") or dict.fromkeys(value, schema["additionalProperties"])
+            others = dict.fromkeys(value, schema.get("additionalProperties", {}))
+            inner: Json = schema.get("properties", others)
             return {key: self._changed(inner[key], item) for key, item in value.items()}
         if isinstance(value, list) and "items" in schema:
             items = [self._changed(schema["items"], item) for item in value]

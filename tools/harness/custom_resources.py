@@ -45,7 +45,7 @@ def _documents(case: Json, index: int) -> Json:
         content = content | {"metadata": content.get("metadata", {}) | metadata}
         return cases.document(f"{_group(case)}/v1", "Thing", f"thing-{index}", **content)
 
-    result = {"object": whole(request["object"], {})}
+    result: Json = {"object": whole(request["object"], {})}
     if "oldObject" in request:
         result |= {"operation": "UPDATE", "oldObject": whole(request["oldObject"], _AS_STORED)}
     return result | {"subresource": request.get("subresource")}
