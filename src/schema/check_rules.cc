@@ -1,5 +1,6 @@
 #include "base/go_format.h"
 #include "schema/checks.h"
+#include "schema/stripped.h"
 #include "schema/typed_value.h"
 
 namespace usher::schema {
@@ -78,10 +79,11 @@ class RuleRun {
       const bool is_optional = rule.source["optionalOldSelf"].is_true();
       if (stopped_ || (old.is_null() && !is_optional && reads_old_self(rule))) continue;
       scratch_.reset();
-      // A quirk: an optional list or object loses its schema.
-      const Value maybe_old =
-          binds_old ? cel::optional_of(scratch_, untyped(old_self)) : cel::kNone;
-      const Value variables[] = {self, is_optional ? maybe_old : old_self};
+      Value variables[] = {self, old_self};
+      if (is_optional) {
+        variables[kOldSelfSlot] =
+            binds_old ? cel::optional_of(scratch_, stripped(scratch_, old_self)) : cel::kNone;
+      }
       const cel::Outcome outcome = evaluate(rule.test, variables);
       if (!charge(outcome)) {
         stop(subject, concatenate({"validation ", kOverBudget}));

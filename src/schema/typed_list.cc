@@ -29,7 +29,7 @@ class ListView final : public TypedView {
  public:
   using TypedView::TypedView;
 
-  const cel::Type& type() const override { return kListViewType; }
+  const cel::Type& type() const override { return cel::kListOf<cel::kDyn>; }
 
   std::string_view go_type() const override {
     return schema_.list_type == ListType::kSet   ? "*common.unstructuredSetList"
@@ -145,7 +145,7 @@ class ListView final : public TypedView {
 }  // namespace
 
 Value list_view(Arena& arena, Value list, const kube::Schema& schema, Dialect dialect) {
-  return arena.make<ListView>(arena, list, schema, dialect)->value();
+  return arena.make<ListView>(arena, list, schema, dialect)->tagged();
 }
 
 }  // namespace usher::schema

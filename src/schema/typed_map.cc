@@ -14,7 +14,7 @@ class MapView final : public TypedView {
  public:
   using TypedView::TypedView;
 
-  const cel::Type& type() const override { return kMapViewType; }
+  const cel::Type& type() const override { return cel::kMapOf<cel::kDyn, cel::kDyn>; }
   std::string_view go_type() const override { return "*common.unstructuredMap"; }
 
   std::optional<Value> find(Value key, Arena& /*arena*/) const override {
@@ -37,14 +37,15 @@ class MapView final : public TypedView {
   }
 
   Value equals(Value other, Arena& arena) const override {
-    const auto* view = cel::opaque_if<MapView>(other, kMapViewType);
-    if (!view) {
+    if (!is_view(other) || !untyped(other).is_map()) {
       const Value theirs = cel::plain(other, arena);
-      return theirs.is_map() ? cel::equal(contents(arena), theirs, arena) : equals_another_type();
+      if (!theirs.is_map()) return equals_another_type();
+      return is_rule() ? equals_plain(theirs, arena) : cel::equal(contents(arena), theirs, arena);
     }
-    if (view->json_.size() != json_.size()) return Value::boolean(false);
+    const auto& view = cel::as_opaque<MapView>(other);
+    if (view.json_.size() != json_.size()) return Value::boolean(false);
     for (const Entry& entry : json_.entries()) {
-      const Value same = compare_entry(entry, *view, arena);
+      const Value same = compare_entry(entry, view, arena);
       if (!same.is_true()) return same;
     }
     return Value::boolean(true);
@@ -80,6 +81,19 @@ class MapView final : public TypedView {
     return escaped.empty() ? entry.key.text() : home_.copy(escaped);
   }
 
+  Value equals_plain(Value map, Arena& arena) const {
+    if (map.size() != json_.size()) return Value::boolean(false);
+    for (const Entry& entry : json_.entries()) {
+      if (!schema_of(entry.key.text())) return cel::kNoSuchOverload;
+      const std::optional<Value> mine = child(&entry);
+      const Value* theirs = map.find(entry.key.text());
+      const Value same =
+          mine && theirs ? cel::equal(*mine, *theirs, arena) : Value::boolean(!mine && !theirs);
+      if (!same.is_true()) return same;
+    }
+    return Value::boolean(true);
+  }
+
   Value compare_entry(const Entry& entry, const MapView& other, Arena& arena) const {
     const Entry* counterpart = other.json_.find_entry(entry.key.text());
     if (is_rule() && !schema_of(entry.key.text())) {
@@ -99,7 +113,7 @@ class MapView final : public TypedView {
 }  // namespace
 
 Value map_view(Arena& arena, Value map, const kube::Schema& schema, Dialect dialect) {
-  return arena.make<MapView>(arena, map, schema, dialect)->value();
+  return arena.make<MapView>(arena, map, schema, dialect)->tagged();
 }
 
 }  // namespace usher::schema

@@ -125,9 +125,7 @@ Value typed(Arena& arena, Value value, const kube::Schema& schema, Dialect diale
 }
 
 Value untyped(Value value) {
-  const auto* view = cel::opaque_if<TypedView>(value, kListViewType);
-  if (!view) view = cel::opaque_if<TypedView>(value, kMapViewType);
-  return view ? view->json() : value;
+  return is_view(value) ? cel::as_opaque<TypedView>(value).json() : value;
 }
 
 std::string_view native_type_of(Value value) {

@@ -8,15 +8,22 @@
 // What typed lists and maps have in common.
 namespace usher::schema {
 
-// Views are told from other collections by the address of their type.
-inline constexpr cel::Type kListViewType = cel::list_type(cel::kDyn);
-inline constexpr cel::Type kMapViewType = cel::map_type(cel::kDyn, cel::kDyn);
+// Marks the handle of a view, so that one is known without a look at other opaque values: a trace
+// may outlive those.
+inline constexpr uint16_t kViewTag = 0x8000;
+
+inline bool is_view(Value value) {
+  return value.kind() == ValueKind::kOpaque && value.tag() == kViewTag;
+}
 
 class TypedView : public cel::Collection {
  public:
   TypedView(Arena& home, Value json, const kube::Schema& schema, Dialect dialect)
       : home_(home), json_(json), schema_(schema), dialect_(dialect) {}
 
+  Value tagged() const {
+    return Value::handle(ValueKind::kOpaque, static_cast<const Opaque*>(this), 0, kViewTag);
+  }
   Value json() const { return json_; }
   uint64_t cost_size() const final { return json_.size(); }
 

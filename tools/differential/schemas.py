@@ -143,7 +143,8 @@ class SchemaGenerator:
     def _with_rules(
         self, schema: Json, choices: list[str], paired: bool, paths: list[str] | None = None
     ) -> Json:
-        choices = [*choices, "self == oldSelf", "!oldSelf.hasValue() || oldSelf.value() != self"]
+        tests = ["oldSelf.value() != self", "self == oldSelf.value()"]
+        choices = [*choices, "self == oldSelf", *(f"!oldSelf.hasValue() || {t}" for t in tests)]
         choices = [text for text in choices if paired or "oldSelf" not in text]
         rules = []
         while self._chance(0.4):
