@@ -88,6 +88,7 @@ ExitStatus run_command_line(std::span<const char* const> arguments, Console& con
     console.write(text.str());
     return ExitStatus::kPassed;
   } catch (const CLI::ParseError& error) {
+    if (arguments.size() == 1) console.write(app.help());
     const std::string command = chosen ? std::string(first) + " " : "";
     console.error({fmt::format("{}; see usher {}--help", error.what(), command)});
     return ExitStatus::kUndecided;

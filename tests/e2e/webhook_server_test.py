@@ -108,6 +108,20 @@ class Reloads(unittest.TestCase):
         usher.reloading("policies", (usher.policies.path / "more.yml").unlink)
         self.assertTrue(usher.validate(GOOD)["allowed"])
 
+    def test_static_manifests_come_first_and_reload(self):
+        folder = temporary_folder(self.addCleanup)
+
+        def write(expression):
+            documents = rule("z.static.k8s.io", "configmaps", expression, message="static")
+            (folder / "static.yaml").write_text(as_text(documents))
+
+        write("object.metadata.name != 'bad'")
+        usher = self.enterContext(Serving(NOT_BAD, "--static-manifests", folder))
+        self.assertTrue(usher.validate(BAD)["status"]["message"].endswith("request: static"))
+        self.assertTrue(usher.validate(GOOD)["allowed"])
+        usher.reloading("policies", lambda: write("false"))
+        self.assertFalse(usher.validate(GOOD)["allowed"])
+
 
 class Connections(unittest.TestCase):
     def test_stalled_connections_do_not_starve_a_client(self):
