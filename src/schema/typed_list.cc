@@ -25,6 +25,13 @@ void cancel_if_boundless(Value value) {
   walk_within(limit, value, 0);
 }
 
+// A quirk: the server panics on putting these in a Go map.
+void cancel_if_unhashable(Value key) {
+  if (!key.is_list() && !key.is_map() && key.kind() != ValueKind::kBytes) return;
+  throw cel::Cancelled(fmt::format("internal error: runtime error: hash of unhashable type {}",
+                                   native_type_of(key)));
+}
+
 class ListView final : public TypedView {
  public:
   using TypedView::TypedView;
@@ -45,6 +52,7 @@ class ListView final : public TypedView {
     if (theirs.size() != json_.size()) return Value::boolean(false);
     if (schema_.list_type != ListType::kAtomic) return equals_in_any_order(theirs, arena);
     for (size_t i = 0; i < theirs.size(); ++i) {
+      if (items()[i].is_error()) return items()[i];
       const Value same = cel::equal(items()[i], theirs.items()[i], arena);
       if (!same.is_true()) return same;
     }
@@ -120,10 +128,7 @@ class ListView final : public TypedView {
     if (schema_.list_type == ListType::kMap) return key_of(untyped(item), arena);
     if (!is_rule()) item = typed(arena, item, *schema_.items, dialect_);
     item = untyped(item);
-    if (is_rule() && (item.is_list() || item.is_map() || item.kind() == ValueKind::kBytes)) {
-      throw cel::Cancelled(fmt::format("internal error: runtime error: hash of unhashable type {}",
-                                       native_type_of(item)));
-    }
+    if (is_rule()) cancel_if_unhashable(item);
     const bool is_time = item.kind() == ValueKind::kTimestamp;
     return is_time ? Value::timestamp(item.as_int(), item.size(), 0) : item;
   }
@@ -136,6 +141,8 @@ class ListView final : public TypedView {
       const std::string escaped = kubecel::escape_property_name(name);
       key.push_back(escaped.empty() ? item[name] : item[escaped]);
     }
+    // More keys than three it prints as one text.
+    if (key.size() <= 3) std::ranges::for_each(key, cancel_if_unhashable);
     return key.build();
   }
 

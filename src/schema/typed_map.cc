@@ -37,7 +37,7 @@ class MapView final : public TypedView {
   }
 
   Value equals(Value other, Arena& arena) const override {
-    if (!is_view(other) || !untyped(other).is_map()) {
+    if (!is_view(other) || cel::go_type_of(other) != go_type()) {
       const Value theirs = cel::plain(other, arena);
       if (!theirs.is_map()) return equals_another_type();
       return is_rule() ? equals_plain(theirs, arena) : cel::equal(contents(arena), theirs, arena);

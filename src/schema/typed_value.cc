@@ -92,6 +92,7 @@ Value misfit(Arena& arena, Value value, SchemaType type) {
 }  // namespace
 
 Value typed(Arena& arena, Value value, const kube::Schema& schema, Dialect dialect) {
+  if (dialect == Dialect::kRule) value = untyped(value);
   if (value.is_error() || (value.is_null() && schema.nullable)) return value;
   switch (schema.type) {
     case SchemaType::kAny:

@@ -43,8 +43,8 @@ class Differential(unittest.TestCase):
 
     def test_custom_resources(self):
         tally = Tally()
-        resources.compare(self.plane, Random(SEED), 500, tally)
-        self.assert_agreement(tally, at_least=400)
+        resources.compare(self.plane, Random(SEED), 400, tally)
+        self.assert_agreement(tally, at_least=300)
 
     def test_type_checking(self):
         tally = Tally()

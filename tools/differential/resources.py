@@ -11,6 +11,8 @@ from differential import Tally
 from differential.schemas import SchemaGenerator
 
 _REQUESTS_FOR_EACH_CRD = 20
+# The server compares an object's fields in a random order, so `==` may be false or an error.
+_TRIES = 40
 
 
 def compare(plane: ControlPlane, random: Random, count: int, tally: Tally) -> None:
@@ -25,7 +27,10 @@ def compare(plane: ControlPlane, random: Random, count: int, tally: Tally) -> No
     server.install(accepted)
     for case in accepted:
         for index, ours in enumerate(custom_resources.usher_answers(usher, case)):
-            theirs = server.answer(case, index)
+            for _ in range(_TRIES):
+                theirs = server.answer(case, index)
+                if theirs is None or in_any_order(ours) == in_any_order(theirs):
+                    break
             if theirs is None:
                 tally.unanswered += 1
                 continue
