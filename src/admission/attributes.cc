@@ -73,12 +73,25 @@ Result<Value> stored_as(const kube::Kind& kind, const Manifest& old, const State
              : kube::convert(arena, stored.object, old_kind, kind);
 }
 
-// The server settles this before admission, and writes it into the request's options.
 int64_t grace_period_for_deleting(Value pod) {
   const std::string_view phase = pod["status"]["phase"].text();
   if (pod["spec"]["nodeName"].text().empty() || phase == "Succeeded" || phase == "Failed") return 0;
   const int64_t seconds = pod["spec"]["terminationGracePeriodSeconds"].as_int();
   return seconds < 0 ? 1 : seconds;
+}
+
+// What the server writes into the options before admission.
+void complete_delete_options(policy::Request& request, Arena& arena) {
+  const kube::Kind& kind = *request.resource;
+  const Value object = request.old_object;
+  if (kind.is("", "Pod")) {
+    request.options = with_field(arena, request.options, "gracePeriodSeconds",
+                                 Value::integer(grace_period_for_deleting(object)));
+  } else if (kind.is("", "Namespace") ||
+             kind.is("apiextensions.k8s.io", "CustomResourceDefinition")) {
+    request.options = with_field(arena, request.options, "preconditions",
+                                 make_map(arena, {{"uid", object["metadata"]["uid"]}}));
+  }
 }
 
 void fill_request(const kube::Kind& kind, kube::Prepared prepared, Attributes& attributes) {
@@ -148,11 +161,8 @@ Result<Attributes> attributes_of(const State::Contents& state, const Manifest& m
         verb == policy::Verb::kCreate ? kube::prepare_create : kube::prepare_stored;
     fill_request(kind, prepare(arena, kind, manifest.value(), context), attributes);
   }
-  if (verb == policy::Verb::kDelete && kind.is("", "Pod") && !attributes.refusal) {
-    policy::Request& deletion = attributes.request;
-    deletion.options = with_field(arena, deletion.options, "gracePeriodSeconds",
-                                  Value::integer(grace_period_for_deleting(deletion.old_object)));
-  }
+  if (verb == policy::Verb::kDelete && !attributes.refusal)
+    complete_delete_options(attributes.request, arena);
   if (const Result<> ran = validate_custom_resource(state, stored, attributes, arena); !ran) {
     return ran.error();
   }

@@ -107,6 +107,15 @@ TEST(Admit, ExplainsAFailureAndAMiss) {
               ElementsAre("policy p with binding b does not apply: objectSelector wants app=db"));
 }
 
+TEST(Admit, ExplainsAUseOfAllVariables) {
+  EXPECT_THAT(
+      verdict_on(for_pods("dyn(variables) == dyn(1)", "variables: [{name: a, expression: '1'}]"),
+                 kPod, {.explain = true})
+          .violations.at(0)
+          .explanation,
+      Contains(HasSubstr("kubernetes.variables")));
+}
+
 TEST(Admit, ShowsNoSecretInAnExplanation) {
   const Verdict verdict =
       verdict_on(policy_yaml(rule("''", "secrets"), "object.data.key == ''") + binding_yaml(),

@@ -84,6 +84,16 @@ class Recorder final : public Observer, private cel::Tracer {
   Trace result_;
 };
 
+struct RecordedPhase {
+  RecordedPhase(const Validator& validator, Stage stage)
+      : recorder(validator.policy, validator.arena),
+        phase(validator.policy, validator.slots(stage), Phase::kBudget, validator.arena,
+              &recorder) {}
+
+  Recorder recorder;
+  Phase phase;
+};
+
 template <typename Predicate>
 const TraceStep* first_child_that(const TraceStep& step, Predicate predicate) {
   const TraceStep* child = step.first_child;
@@ -113,11 +123,9 @@ const TraceStep* deciding_element(const TraceStep& step) {
 
 Trace trace(const Validator& validator, const Decision& decision) {
   try {
-    Recorder recorder(validator.policy, validator.arena);
-    Phase(validator.policy, validator.slots(decision.stage), Phase::kBudget, validator.arena,
-          &recorder)
-        .evaluate(*decision.expression);
-    return recorder.result();
+    const auto evaluation = std::make_shared<RecordedPhase>(validator, decision.stage);
+    evaluation->phase.evaluate(*decision.expression);
+    return {evaluation->recorder.result().root, evaluation->recorder.result().cost, evaluation};
   } catch (const ArenaExhausted&) {
     // The verdict stands; it only goes without a cause.
     return {};

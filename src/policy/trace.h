@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <memory>
 
 #include "cel/ast.h"
 #include "policy/validator.h"
@@ -36,6 +36,7 @@ struct TraceStep {
 struct Trace {
   const TraceStep* root = nullptr;  // Null if the evaluation was cut short.
   uint64_t cost = 0;
+  std::shared_ptr<const void> evaluation = {};  // Which a step's value may be: `variables`.
 };
 
 // Evaluates the expression of a decision once more, and records how it came to its result.

@@ -3,6 +3,8 @@
 
 #include "cel/lib/standard.h"
 
+#include <algorithm>
+
 #include "cel/arithmetic.h"
 #include "cel/compare.h"
 #include "cel/cost.h"
@@ -37,7 +39,14 @@ Value call_in(const Call& call) {
     return found && found->is_error() ? *found : Value::boolean(found.has_value());
   }
   const Value container = plain(call[1], call.arena);
-  if (container.is_list()) return Value::boolean(list_contains(container, item, call.arena));
+  if (container.is_list()) {
+    if (list_contains(container, item, call.arena)) return Value::boolean(true);
+    // A list that follows a schema holds an error in place of an item of the wrong type.
+    const std::span<const Value> suspects =
+        as_collection(call[1]) ? container.items() : std::span<const Value>();
+    const auto misfit = std::ranges::find_if(suspects, &Value::is_error);
+    return misfit == suspects.end() ? Value::boolean(false) : *misfit;
+  }
   if (!container.is_map()) return container.is_error() ? container : kNoSuchOverload;
   if (origin_of(container) == Origin::kBuilt && container.size() > 0) refuse_unhashable(item);
   return Value::boolean(find_in_map(container, item) != nullptr);

@@ -58,3 +58,59 @@
     answer: {allowed: false, code: 422, reason: Invalid, message: 'pods "own-period" is forbidden: ValidatingAdmissionPolicy
         ''grace'' with binding ''grace'' denied request: {"apiVersion":"meta.k8s.io/v1", "dryRun":["All"],
         "gracePeriodSeconds":5, "kind":"DeleteOptions"}'}
+- name: some-deletions-have-a-precondition
+  state:
+  - apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicy
+    metadata: {name: uid}
+    spec:
+      matchConstraints:
+        resourceRules:
+        - apiGroups: ['*']
+          apiVersions: [v1]
+          operations: [DELETE]
+          resources: [namespaces, customresourcedefinitions, configmaps]
+      validations:
+      - {expression: 'request.options.?preconditions.orValue({}) != {''uid'': oldObject.metadata.uid}',
+        message: has the uid}
+  - apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicyBinding
+    metadata: {name: uid}
+    spec:
+      policyName: uid
+      validationActions: [Deny]
+  requests:
+  - name: namespace
+    operation: DELETE
+    oldObject:
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: gone}
+    answer: {allowed: false, code: 422, reason: Invalid, message: 'namespaces "gone" is forbidden: ValidatingAdmissionPolicy
+        ''uid'' with binding ''uid'' denied request: has the uid'}
+  - name: config-map
+    operation: DELETE
+    oldObject:
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: gone, namespace: default}
+    answer: {allowed: true}
+  - name: crd
+    operation: DELETE
+    oldObject:
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      metadata: {name: things.example.com}
+      spec:
+        group: example.com
+        scope: Cluster
+        names: {kind: Thing, plural: things}
+        versions:
+        - name: v1
+          served: true
+          storage: true
+          schema:
+            openAPIV3Schema: {type: object}
+    answer: {allowed: false, code: 422, reason: Invalid, message: 'customresourcedefinitions.apiextensions.k8s.io
+        "things.example.com" is forbidden: ValidatingAdmissionPolicy ''uid'' with binding ''uid'' denied
+        request: has the uid'}
