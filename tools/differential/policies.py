@@ -166,6 +166,9 @@ class PolicyGenerator:
     def _variable(self, index: int) -> Json:
         expression = self._condition() if self._chance(0.5) else self._value()
         self._variables.append(self._pick([f"v{index}"] * 9 + ["v0"], "in"))
+        # A repeated name that reads a variable can close a cycle, which crashes the server.
+        if self._variables[-1] in self._variables[:-1] and "variables." in expression:
+            expression = "true"
         return {"name": self._variables[-1], "expression": expression}
 
     def _validation(self, index: int) -> Json:

@@ -41,8 +41,12 @@ bool is_slot_name(const Expr& expr) {
 // The slot of the variable that a path starts at, or -1.
 int variable_at_root(const Expr& expr) {
   // The server leaves its decoded JSON behind at an index that is a double or a uint.
-  if (expr.kind == ExprKind::kIndex && (*expr[1].type == kDouble || *expr[1].type == kUint))
+  if (expr.kind == ExprKind::kIndex && (*expr[1].type == kDouble || *expr[1].type == kUint)) {
     return -1;
+  }
+  if (expr.kind == ExprKind::kConditional) {
+    return std::min(variable_at_root(expr[1]), variable_at_root(expr[2]));
+  }
   if (is_path_step(expr)) return variable_at_root(expr[0]);
   return expr.binding == Binding::kVariable ? expr.slot : -1;
 }
