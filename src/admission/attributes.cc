@@ -161,8 +161,9 @@ Result<Attributes> attributes_of(const State::Contents& state, const Manifest& m
         verb == policy::Verb::kCreate ? kube::prepare_create : kube::prepare_stored;
     fill_request(kind, prepare(arena, kind, manifest.value(), context), attributes);
   }
-  if (verb == policy::Verb::kDelete && !attributes.refusal)
+  if (verb == policy::Verb::kDelete && !attributes.refusal) {
     complete_delete_options(attributes.request, arena);
+  }
   if (const Result<> ran = validate_custom_resource(state, stored, attributes, arena); !ran) {
     return ran.error();
   }

@@ -207,6 +207,12 @@ TEST(State, RefusesInvalidAndConflictingPolicies) {
   EXPECT_TRUE(State::build({documents(for_pods("true") + for_pods("true"))}).state);
 }
 
+TEST(State, RefusesAConditionThatTheServerAcceptsButCannotRun) {
+  const std::string state =
+      for_pods("true", R"(matchConditions: [{name: c, expression: "false\u00A0"}])");
+  EXPECT_THAT(State::build({documents(state)}).errors, ElementsAre(says("Syntax error")));
+}
+
 TEST(State, RunsAStoredPolicyThatCouldNotBeCreated) {
   const State::Built built = State::build({documents(for_pods("[2, 1].sort() == [1, 2]"))});
   EXPECT_THAT(built.notices, ElementsAre(says("1.35 is the first to accept")));

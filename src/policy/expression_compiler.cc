@@ -41,10 +41,12 @@ bool may_need_more_than(const cel::Environment& older, const cel::Ast& ast) {
 
 const Expression* ExpressionCompiler::compile(Value source, Role role,
                                               const kube::FieldPath& path) {
-  const bool is_trimmed = role == Role::kCondition || role == Role::kAnnotation;
+  const bool is_new = age_ == kubecel::ExpressionAge::kNew;
+  // The server trims these to validate them but not to run them, so one that ends in a no-break
+  // space is accepted and then never compiles.
+  const bool is_trimmed = is_new && (role == Role::kCondition || role == Role::kAnnotation);
   const std::string_view text = is_trimmed ? trim_space(source.text()) : source.text();
   const Value quoted = role == Role::kCondition ? Value::string(text) : source;
-  const bool is_new = age_ == kubecel::ExpressionAge::kNew;
   const cel::Compilation compiled = cel::compile(
       text, kubecel::admission_environment(is_new ? libraries_.for_new : libraries_.for_stored,
                                            declarations_for(role)));

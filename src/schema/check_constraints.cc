@@ -299,8 +299,9 @@ class ConstraintCheck {
     }
     check_children(pairing);
     for (const Value name : node_.required) {
-      if (!value_.find(name.text()))
+      if (!value_.find(name.text())) {
         add_at(place_.property(name.text()), "Required value", kBlocks);
+      }
     }
   }
 

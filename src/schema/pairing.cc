@@ -35,8 +35,9 @@ Pairing Pairing::item(size_t index) {
     old_items_ = std::make_unique<OldItems>();
     for (const Value old : old_.items()) {
       const Value key = key_fields(old_items_->keys, old, names);
-      if (key.size() == names.size() && std::ranges::all_of(key.entries(), is_scalar))
+      if (key.size() == names.size() && std::ranges::all_of(key.entries(), is_scalar)) {
         old_items_->by_key.emplace(key, old);
+      }
     }
   }
   const Value value = value_.items()[index];

@@ -111,8 +111,9 @@ Decision decide_unparsed(Endpoint endpoint, std::string_view body, const std::st
   Decision decision = skim(endpoint, body);
   // An object that is too deep or too large is refused in due form: an HTTP error would let it
   // through under failurePolicy Ignore.
-  if (cause.starts_with("invalid JSON") || !decision.unreadable.empty())
+  if (cause.starts_with("invalid JSON") || !decision.unreadable.empty()) {
     decision.unreadable = cause;
+  }
   decision.give_up(413, "RequestEntityTooLarge", cause);
   return decision;
 }
@@ -159,8 +160,9 @@ Decision Decider::decide(Endpoint endpoint, std::string_view body, const Rules& 
       judge_image_review(review, rules, request, arena, decision);
     }
     using Need = Decision::Need;
-    if (missed_image)
+    if (missed_image) {
       decision.need = decision.need == Need::kCluster ? Need::kBoth : Need::kRegistry;
+    }
   } catch (const std::exception& error) {
     decision.give_up(500, "InternalError", error.what());
   }

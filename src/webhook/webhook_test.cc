@@ -324,8 +324,9 @@ TEST(Timeout, IsReadAsGoWritesIt) {
                                                {"timeout=", 10000},
                                                {"timeout=-1s", 10000},
                                                {"timeout=nans", 10000}};
-  for (const auto& [query, expected] : cases)
+  for (const auto& [query, expected] : cases) {
     EXPECT_EQ(timeout_of(query).count(), expected) << query;
+  }
 }
 
 }  // namespace
