@@ -136,7 +136,7 @@ class CompiledSchema::Builder {
 CompiledSchema::CompiledSchema(const kube::Schema& schema, const Server& server,
                                const Place& place) {
   Builder builder(*this, server);
-  builder.build(*schema.source, &schema, &schema_in_rules(arena_, schema), place, nullptr);
+  builder.build(*schema.source, &schema, schema_in_rules(arena_, schema), place, nullptr);
   builder.finish();
 }
 

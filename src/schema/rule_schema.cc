@@ -21,11 +21,11 @@ bool declares_all(const kube::Schema& schema, std::span<const kube::Property> wa
 
 }  // namespace
 
-const kube::Schema& schema_in_rules(Arena& arena, const kube::Schema& schema) {
-  if (!schema.embedded_resource && !schema.items && schema.properties.empty()) return schema;
+const kube::Schema* schema_in_rules(Arena& arena, const kube::Schema& schema) {
+  if (!schema.embedded_resource && !schema.items && schema.properties.empty()) return &schema;
   auto* seen = arena.make<kube::Schema>(schema);
   seen->embedded_resource = false;
-  if (schema.items) seen->items = &schema_in_rules(arena, *schema.items);
+  if (schema.items) seen->items = schema_in_rules(arena, *schema.items);
 
   // A quirk: a resource that declares them all keeps whatever other metadata it declares.
   const bool adds_fields = schema.embedded_resource && !declares_all(schema, kResourceFields);
@@ -36,11 +36,11 @@ const kube::Schema& schema_in_rules(Arena& arena, const kube::Schema& schema) {
       return added.name.text() == property.name.text();
     };
     if (adds_fields && std::ranges::any_of(kResourceFields, is_it)) continue;
-    properties.push_back({property.name, &schema_in_rules(arena, *property.schema)});
+    properties.push_back({property.name, schema_in_rules(arena, *property.schema)});
   }
   std::ranges::sort(properties, {}, [](const kube::Property& each) { return each.name.text(); });
   seen->properties = properties.span();
-  return *seen;
+  return seen;
 }
 
 }  // namespace usher::schema

@@ -44,7 +44,9 @@ _COSTLY = f"[1, 2].all(n, !{_ASK}.errored())"
 # Values of any type, which messages and annotations show.
 _VALUES = [
     *(f"request.{name}" for name in ["kind", "resource", "requestKind", "requestResource"]),
-    *(f"request.{name}" for name in ["name", "namespace", "requestSubResource", "options"]),
+    *(f"request.{name}" for name in ["name", "namespace", "requestSubResource"]),
+    # A precondition's value is a uid, which the server picks at random.
+    "request.options.transformMap(k, v, k == 'preconditions' ? dyn(v.map(f, f)) : v)",
     *(f"object.{name}" for name in ["apiVersion", "kind", "spec.replicas", "metadata.labels"]),
     *(f"object.{name}" for name in ["metadata.generation", "metadata.annotations", "data"]),
     *(f"oldObject.{name}" for name in ["apiVersion", "metadata.labels", "metadata.generation"]),
