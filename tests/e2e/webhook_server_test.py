@@ -108,6 +108,14 @@ class Reloads(unittest.TestCase):
         usher.reloading("policies", (usher.policies.path / "more.yml").unlink)
         self.assertTrue(usher.validate(GOOD)["allowed"])
 
+    def test_typed_objects_outlast_a_reload(self):
+        is_typed = "type(object.metadata.creationTimestamp) == google.protobuf.Timestamp"
+        usher = self.enterContext(Serving(rule("typed", "configmaps", is_typed), "--typed"))
+        dated = config_map("dated")
+        dated["metadata"]["creationTimestamp"] = "2025-01-01T00:00:00Z"
+        usher.reloading("policies", lambda: usher.process.send_signal(signal.SIGHUP))
+        self.assertTrue(usher.validate(review(dated))["allowed"])
+
     def test_static_manifests_come_first_and_reload(self):
         folder = temporary_folder(self.addCleanup)
 
