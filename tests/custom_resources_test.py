@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from command_line_test import CommandTest, stream
+from command_line_test import ROOT, CommandTest, stream
 
 CRD = """\
 apiVersion: apiextensions.k8s.io/v1
@@ -92,6 +92,15 @@ class CustomResources(CommandTest):
         outcomes = {1: "allow", 9: "deny", 0: "error"}
         cases = [{"name": e, "object": lease(size=n), "expect": e} for n, e in outcomes.items()]
         self.write("usher-test.yaml", json.dumps({"policies": ["crd.yaml"], "cases": cases}))
+        done = self.usher("test")
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_a_crd_without_rules_does_not_hide_a_policy_that_misses(self):
+        self.write("p.json", lease_policy("false"))
+        plain = {"apiVersion": "example.com/v1", "kind": "Sample", "metadata": {"name": "a"}}
+        case = {"name": "missed", "object": plain, "expect": "skip"}
+        crd = str(ROOT / "tests/cases/files/crd/sample.yaml")
+        self.write("usher-test.yaml", json.dumps({"policies": [crd, "p.json"], "cases": [case]}))
         done = self.usher("test")
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 

@@ -35,7 +35,10 @@ Result<> validate_custom_resource(const State::Contents& state, Value stored,
   }
   attributes.refusal = std::move(validation->refusal);
   attributes.warnings = std::move(validation->warnings);
-  attributes.is_validated = validation->is_conclusive;
+  // A CRD that only describes the kind must not hide that the policies missed the object.
+  const bool counts_as_rules =
+      attributes.refusal || validation->has_rules || state.stored->policies.all().empty();
+  attributes.is_validated = validation->is_conclusive && counts_as_rules;
   return {};
 }
 

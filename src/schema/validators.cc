@@ -44,6 +44,7 @@ Validation run_checks(const Node& root, const Write& write, size_t memory_limit)
   Validation validation;
   const bool is_blocked =
       std::ranges::find(faults, Fault::Sort::kBlocksRules, &Fault::sort) != faults.end();
+  validation.has_rules = root.has_rules;
   if (root.has_rules && is_blocked) {
     faults.emplace_back(Place(), invalid_value({},
                                                "some validation rules were not checked because "

@@ -33,6 +33,8 @@ struct Validation {
   std::vector<std::string> warnings = {};
   // False if it is refused only because rules could not be evaluated.
   bool is_conclusive = true;
+  // Whether the schema has x-kubernetes-validations.
+  bool has_rules = false;
 };
 
 // Compiles the schema of a kind when its first object comes. Thread-safe.
