@@ -54,7 +54,7 @@ struct Verdict {
   bool allowed = false;
   /// Not allowed only because a look-up failed; the cluster might admit it.
   bool undecided = false;
-  /// Whether any policy was evaluated for this object. If not, `allowed` says little.
+  /// Whether any policy or CRD rule judged this object. If not, `allowed` says little.
   bool evaluated = false;
   /// Set by an audit: a policy read who asks, so another user might get another verdict.
   bool depends_on_user = false;
