@@ -1,11 +1,12 @@
 // State::build(): sorts the documents by what they are, and stores each as the cluster would.
 
 #include "admission/contents.h"
+#include "admission/identity.h"
 #include "admission/images.h"
 #include "admission/store_policies.h"
 #include "kube/convert.h"
 #include "kube/prepare.h"
-#include "policy/dispatch.h"
+#include "policy/phase.h"
 #include "policy/static_manifests.h"
 
 namespace usher {
@@ -77,10 +78,8 @@ class StateBuilder {
   // A repeat is harmless. Of two different objects, usher cannot know which one the cluster has.
   bool is_first_of_name(const Manifest& manifest, std::string_view in_namespace) {
     if (manifest.name().empty()) return true;
-    const auto [first, is_new] = first_of_name_.emplace(
-        concatenate({kube::split_api_version(manifest.api_version()).group, "\n", manifest.kind(),
-                     "\n", in_namespace, "\n", manifest.name()}),
-        &manifest);
+    const auto [first, is_new] =
+        first_of_name_.emplace(identity_in(in_namespace, manifest), &manifest);
     if (!is_new && !same_value(first->second->value(), manifest.value())) {
       built_.errors.push_back(manifest.diagnostic(
           fmt::format("the state has another {} \"{}\", at {}:{}", manifest.kind(), manifest.name(),
@@ -139,8 +138,7 @@ class StateBuilder {
     }
     if (wanted_.contains({"apiextensions.k8s.io/v1", "CustomResourceDefinition"})) {
       for (const ManifestPtr& crd : crds_) {
-        first_of_name_.erase(
-            concatenate({"apiextensions.k8s.io\n", crd->kind(), "\n\n", crd->name()}));
+        first_of_name_.erase(identity_in("", *crd));
         objects_.push_back(crd);
       }
     }

@@ -22,8 +22,7 @@ std::optional<std::string> pod_security_notice(Value namespace_object) {
   const std::string_view level = labels["pod-security.kubernetes.io/enforce"].text();
   if (level.empty() || level == "privileged") return std::nullopt;
   return "Pod Security admission is not modelled: a namespace that enforces a level may refuse "
-         "Pods "
-         "that usher admits";
+         "Pods that usher admits";
 }
 
 std::string identity_of(const Document& document, const State& state,
@@ -32,8 +31,12 @@ std::string identity_of(const Document& document, const State& state,
   std::string_view in_namespace = document.namespace_name();
   if (in_namespace.empty()) in_namespace = default_namespace;
   if (kind && !kind->namespaced) in_namespace = "";
-  return concatenate({kube::split_api_version(document.api_version()).group, "\n", document.kind(),
-                      "\n", in_namespace, "\n", document.name()});
+  return identity_in(in_namespace, *document.manifest());
+}
+
+std::string identity_in(std::string_view in_namespace, const Manifest& manifest) {
+  return concatenate({kube::split_api_version(manifest.api_version()).group, "\n", manifest.kind(),
+                      "\n", in_namespace, "\n", manifest.name()});
 }
 
 }  // namespace admission

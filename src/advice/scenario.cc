@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "policy/policy_set.h"
+#include "policy/static_manifests.h"
 
 namespace usher::advice {
 namespace {
@@ -77,7 +78,7 @@ std::vector<Scenario> scenarios_of(const policy::Policy& policy, const PolicyCon
   const std::vector<const kube::Kind*> served = context.catalog.kinds();
   std::vector<Scenario> scenarios;
   for (const kube::Kind* resource : served) {
-    if (policy::is_exempt(*resource, policy.name.ends_with(".static.k8s.io"))) continue;
+    if (policy::is_exempt(*resource, policy.name.ends_with(policy::kStaticSuffix))) continue;
     for (const policy::Verb verb : kWrites) {
       add_if_matched({resource, verb}, policy, context, scenarios);
     }

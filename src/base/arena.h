@@ -78,8 +78,6 @@ class Arena {
   // Frees everything, but keeps one block so that steady use never calls malloc.
   void reset() { rewind({nullptr, nullptr}); }
 
-  size_t reserved_bytes() const { return reserved_; }
-
  private:
   struct Block;
 

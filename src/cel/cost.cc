@@ -60,7 +60,6 @@ uint64_t traversal_cost(Value value) {
   return traverse(value, limit, 0);
 }
 
-uint64_t cost_of_one(Arguments /*args*/, Value /*result*/) { return 1; }
 uint64_t cost_of_scan(Arguments args, Value /*result*/) { return scan_cost(cost_size(args[0])); }
 uint64_t cost_of_two_scans(Arguments args, Value /*result*/) {
   return scan_cost(2 * cost_size(args[0]));

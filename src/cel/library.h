@@ -47,7 +47,6 @@ using Implementation = Value (*)(const Call& call);
 using CostRule = uint64_t (*)(Arguments args, Value result);
 
 // Common rules, where a and b are the first two arguments; see cost.h.
-uint64_t cost_of_one(Arguments args, Value result);
 uint64_t cost_of_scan(Arguments args, Value result);       // scan_cost(size of a)
 uint64_t cost_of_two_scans(Arguments args, Value result);  // scan_cost(2 * size of a)
 uint64_t cost_of_traversal(Arguments args, Value result);  // traversal_cost(a)

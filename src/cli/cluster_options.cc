@@ -4,20 +4,16 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "kubecel/version.h"
 
 namespace usher::cli {
 namespace {
 
-std::string_view setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 Result<std::vector<std::string>> default_kubeconfigs() {
-  std::string list(setting("KUBECONFIG"));
-  if (list.empty()) list = concatenate({setting("HOME"), "/.kube/config"});
+  std::string list(environment_variable("KUBECONFIG"));
+  if (list.empty()) list = concatenate({environment_variable("HOME"), "/.kube/config"});
   std::vector<std::string> files;
   for (const std::string_view file : split(list, ':')) {
     // Like kubectl, usher passes over those that do not exist.
@@ -43,8 +39,8 @@ Result<cluster::Connection> ClusterOptions::connection() const {
     if (!kubeconfig.empty() || !context.empty()) {
       return failure("--in-cluster goes with neither --kubeconfig nor --context");
     }
-    return cluster::in_cluster_connection(setting("KUBERNETES_SERVICE_HOST"),
-                                          setting("KUBERNETES_SERVICE_PORT"),
+    return cluster::in_cluster_connection(environment_variable("KUBERNETES_SERVICE_HOST"),
+                                          environment_variable("KUBERNETES_SERVICE_PORT"),
                                           cluster::kServiceAccountFolder);
   }
   if (!kubeconfig.empty()) return cluster::read_kubeconfig({&kubeconfig, 1}, context);

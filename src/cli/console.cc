@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "report/escape.h"
 #include "report/excerpt.h"
@@ -34,11 +34,6 @@ int write_fully(int descriptor, std::string_view text) {
     }
   }
   return 0;
-}
-
-std::string_view environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
 }
 
 bool is_capable_terminal(int descriptor) {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/environment.h"
 #include "base/go_format.h"
 #include "base/read_file.h"
 #include "base/text.h"
@@ -15,8 +16,8 @@ namespace {
 constexpr int kLongestLookupSeconds = 3600;
 
 registry::TokenSource grafeas_token(const std::string& file) {
-  const char* variable = std::getenv("USHER_GRAFEAS_TOKEN");
-  return [file, fallback = std::string(variable ? variable : "")]() -> Result<std::string> {
+  const std::string_view variable = environment_variable("USHER_GRAFEAS_TOKEN");
+  return [file, fallback = std::string(variable)]() -> Result<std::string> {
     const Result<std::string> text = file.empty() ? fallback : read_file(file);
     if (!text) return text.error();
     return std::string(trim_space(*text));

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/environment.h"
 #include "base/shared_library.h"
 #include "base/text.h"
 
@@ -19,11 +20,10 @@ constexpr int kHistoryLines = 1000;
 
 // Empty if there is no place for it.
 std::string prepare_history_file() {
-  const char* state_home = std::getenv("XDG_STATE_HOME");
-  const char* home = std::getenv("HOME");
-  if (!(state_home && *state_home) && !(home && *home)) return "";
-  const std::filesystem::path base =
-      state_home && *state_home ? state_home : std::string(home) + "/.local/state";
+  const std::string state_home(environment_variable("XDG_STATE_HOME"));
+  const std::string home(environment_variable("HOME"));
+  if (state_home.empty() && home.empty()) return "";
+  const std::filesystem::path base = state_home.empty() ? home + "/.local/state" : state_home;
   std::error_code error;
   std::filesystem::create_directories(base / "usher", error);
   return error ? "" : (base / "usher/history").string();

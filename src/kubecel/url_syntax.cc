@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/go_format.h"
+#include "base/percent.h"
 #include "base/text.h"
 #include "kubecel/ip_address.h"
 
@@ -27,18 +28,6 @@ bool is_plain_in_url(char c, std::string_view marks) {
 
 bool is_all_plain_in_url(std::string_view text, std::string_view marks) {
   return std::ranges::all_of(text, [&](char c) { return is_plain_in_url(c, marks); });
-}
-
-std::string percent_encode(std::string_view text, std::string_view marks) {
-  std::string out;
-  for (const char c : text) {
-    if (is_plain_in_url(c, marks)) {
-      out += c;
-    } else {
-      out += fmt::format("%{:02X}", static_cast<uint8_t>(c));
-    }
-  }
-  return out;
 }
 
 enum class UrlPart : uint8_t { kOther, kHost, kZone };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace usher::net {
@@ -80,16 +81,6 @@ std::optional<Url> parse_url(std::string_view text) {
   return url;
 }
 
-std::string percent_encode(std::string_view text) {
-  std::string out;
-  for (const char c : text) {
-    if (is_unreserved(c)) {
-      out += c;
-    } else {
-      out += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return out;
-}
+std::string percent_encode(std::string_view text) { return usher::percent_encode(text, "-._~"); }
 
 }  // namespace usher::net

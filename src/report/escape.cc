@@ -1,11 +1,10 @@
 #include "report/escape.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <initializer_list>
 #include <utility>
 
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace usher::report {
@@ -48,15 +47,7 @@ std::string escape_sarif_text(std::string_view text) {
 
 std::string path_as_uri(std::string_view path) {
   while (path.starts_with("./")) path.remove_prefix(2);
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const char c : path) {
-    if (is_letter(c) || is_digit(c) || contains(std::string_view("/-._~"), c)) {
-      uri += c;
-    } else {
-      uri += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return uri;
+  return (path.starts_with('/') ? "file://" : "") + percent_encode(path, "/-._~");
 }
 
 std::string indented_lines(std::string_view text, std::string_view indent) {
