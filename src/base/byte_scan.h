@@ -1,31 +1,94 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+// Searches that look at sixteen bytes at once. A predicate gets such a block or one signed byte, so
+// it may use only comparisons and `|`; bytes that are not ASCII are negative.
 namespace usher {
 
-// The offset of the first byte for which `is_special` holds, or the text's size. The predicate
-// also gets sixteen signed bytes at once, so it may use only comparisons and `|`; bytes that are
-// not ASCII are negative.
+using ByteBlock = signed char __attribute__((vector_size(16)));
+
+template <typename T>
+[[gnu::always_inline]] inline T load_bytes(const void* from) {
+  T loaded;
+  std::memcpy(&loaded, from, sizeof loaded);
+  return loaded;
+}
+
+// A bit for each byte that a comparison has marked, the first byte's lowest.
+[[gnu::always_inline]] inline unsigned marked_bits(ByteBlock marks) {
+#ifdef __SSE2__
+  return static_cast<unsigned>(_mm_movemask_epi8(load_bytes<__m128i>(&marks)));
+#else
+  constexpr ByteBlock kWeights = {1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
+  constexpr uint64_t kSumOfBytes = 0x0101010101010101;
+  marks &= kWeights;
+  uint64_t halves[2];
+  std::memcpy(halves, &marks, sizeof halves);
+  return static_cast<unsigned>(halves[0] * kSumOfBytes >> 56 | halves[1] * kSumOfBytes >> 56 << 8);
+#endif
+}
+
+// A block of just the bytes of a text of 4 to 16, some of them twice.
+[[gnu::always_inline]] inline ByteBlock block_of_short_text(std::string_view text) {
+  using Words = uint32_t __attribute__((vector_size(16)));
+  const size_t last = text.size() - 4;
+  const size_t inner = text.size() >= 8 ? 4 : 0;
+  const auto word = [text](size_t at) { return load_bytes<uint32_t>(text.data() + at); };
+  const Words words = {word(0), word(inner), word(last - inner), word(last)};
+  return load_bytes<ByteBlock>(&words);
+}
+
+// The offset of the first byte for which `is_special` holds, or the text's size.
 template <typename Predicate>
-size_t find_byte_where(std::string_view text, Predicate is_special) {
-  using Block = signed char __attribute__((vector_size(16)));
-  const auto has_special = [&](size_t at) {
-    Block block;
-    std::memcpy(&block, text.data() + at, sizeof block);
-    const auto found = is_special(block);
-    uint64_t halves[2];
-    std::memcpy(halves, &found, sizeof halves);
-    return (halves[0] | halves[1]) != 0;
-  };
+[[gnu::always_inline]] inline size_t find_byte_where(std::string_view text, Predicate is_special) {
   size_t at = 0;
-  while (at + sizeof(Block) <= text.size() && !has_special(at)) at += sizeof(Block);
-  const bool only_tail_is_left = at > 0 && at + sizeof(Block) > text.size();
-  if (only_tail_is_left && !has_special(text.size() - sizeof(Block))) return text.size();
-  while (at < text.size() && !is_special(static_cast<signed char>(text[at]))) ++at;
-  return at;
+  if (text.size() < sizeof(ByteBlock)) {
+    if (text.size() >= 4 && marked_bits(is_special(block_of_short_text(text))) == 0) {
+      return text.size();
+    }
+    while (at < text.size() && !is_special(static_cast<signed char>(text[at]))) ++at;
+    return at;
+  }
+  const size_t last = text.size() - sizeof(ByteBlock);
+  for (; at < last; at += sizeof(ByteBlock)) {
+    const unsigned found = marked_bits(is_special(load_bytes<ByteBlock>(text.data() + at)));
+    if (found != 0) return at + std::countr_zero(found);
+  }
+  const unsigned found = marked_bits(is_special(load_bytes<ByteBlock>(text.data() + last)));
+  return found != 0 ? last + std::countr_zero(found) : text.size();
+}
+
+// The same where such a byte is sure to come, and a block may be read from its place.
+template <typename Byte, typename Predicate>
+[[gnu::always_inline]] inline Byte* find_byte_in_padded(Byte* from, Predicate is_special) {
+  for (;; from += sizeof(ByteBlock)) {
+    const unsigned found = marked_bits(is_special(load_bytes<ByteBlock>(from)));
+    if (found != 0) return from + std::countr_zero(found);
+  }
+}
+
+inline size_t count_line_breaks(std::string_view text) {
+  // Each lane counts its own, until it could overflow.
+  constexpr int kMostInLane = 127;
+  size_t count = 0;
+  while (text.size() >= sizeof(ByteBlock)) {
+    ByteBlock lanes = {};
+    for (int i = 0; i < kMostInLane && text.size() >= sizeof(ByteBlock); ++i) {
+      lanes -= load_bytes<ByteBlock>(text.data()) == '\n';
+      text.remove_prefix(sizeof(ByteBlock));
+    }
+    for (size_t i = 0; i < sizeof lanes; ++i) count += static_cast<unsigned char>(lanes[i]);
+  }
+  for (const char c : text) count += c == '\n' ? 1 : 0;
+  return count;
 }
 
 }  // namespace usher

@@ -45,7 +45,10 @@ char escape_letter(char32_t code, std::string_view codes) {
 }
 
 constexpr auto kMayNeedJsonEscape = [](auto c) {
-  return (c < ' ') | (c == 0x7F) | (c == '"') | (c == '\\') | (c == '<') | (c == '>') | (c == '&');
+  return (c < ' ') | (c == 0x7F) | (c == '"') | (c == '\\');
+};
+constexpr auto kMayNeedHtmlEscape = [](auto c) {
+  return kMayNeedJsonEscape(c) | (c == '<') | (c == '>') | (c == '&');
 };
 
 bool needs_json_escape(utf8::Rune rune, JsonEscape escape) {
@@ -91,7 +94,8 @@ void append_json_number(std::string& out, double value) {
 void append_json_string(std::string& out, std::string_view text, JsonEscape escape) {
   out += '"';
   while (true) {
-    const size_t plain = find_byte_where(text, kMayNeedJsonEscape);
+    const size_t plain = escape == JsonEscape::kHtml ? find_byte_where(text, kMayNeedHtmlEscape)
+                                                     : find_byte_where(text, kMayNeedJsonEscape);
     out += text.substr(0, plain);
     if (plain == text.size()) break;
     const utf8::Rune rune = utf8::first(text.substr(plain));

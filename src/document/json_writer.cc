@@ -1,5 +1,7 @@
 #include "document/json_writer.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
@@ -10,6 +12,16 @@ namespace usher {
 JsonWriter& JsonWriter::key(std::string_view name) {
   string(name);
   out_ += ':';
+  return end_key();
+}
+
+JsonWriter& JsonWriter::quoted_key(std::string_view name_and_colon) {
+  start_item();
+  out_ += name_and_colon;
+  return end_key();
+}
+
+JsonWriter& JsonWriter::end_key() {
   if (style_.indent > 0) out_ += ' ';
   place_ = Place::kBeforeValue;
   return *this;
@@ -21,7 +33,15 @@ JsonWriter& JsonWriter::string(std::string_view text) {
   return *this;
 }
 
+JsonWriter& JsonWriter::integer(int64_t number) {
+  start_item();
+  const fmt::format_int digits(number);
+  out_.append(digits.data(), digits.size());
+  return *this;
+}
+
 JsonWriter& JsonWriter::value(Value value) {
+  if (value.is_int()) return integer(value.as_int());
   if (value.is_list()) {
     begin_array();
     for (const Value item : value.items()) this->value(item);
@@ -54,8 +74,6 @@ void JsonWriter::write_scalar(Value value) {
     out_ += "null";
   } else if (value.is_bool()) {
     out_ += value.as_bool() ? "true" : "false";
-  } else if (value.is_int()) {
-    out_ += std::to_string(value.as_int());
   } else if (value.kind() == ValueKind::kUint) {
     out_ += std::to_string(value.as_uint());
   } else if (value.is_double() && std::isfinite(value.as_double())) {
@@ -75,20 +93,19 @@ JsonWriter& JsonWriter::open(char bracket) {
 
 JsonWriter& JsonWriter::close(char bracket) {
   --depth_;
-  if (place_ == Place::kAfterValue) break_line();
+  if (style_.indent > 0 && place_ == Place::kAfterValue) break_line();
   out_ += bracket;
   place_ = Place::kAfterValue;
   return *this;
 }
 
-void JsonWriter::start_item() {
+inline void JsonWriter::start_item() {
   if (place_ == Place::kAfterValue) out_ += ',';
-  if (place_ != Place::kBeforeValue) break_line();
+  if (style_.indent > 0 && place_ != Place::kBeforeValue) break_line();
   place_ = Place::kAfterValue;
 }
 
 void JsonWriter::break_line() {
-  if (style_.indent == 0) return;
   out_ += '\n';
   out_.append(static_cast<size_t>(depth_) * style_.indent, ' ');
 }

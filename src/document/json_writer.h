@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -28,16 +29,24 @@ class JsonWriter {
   JsonWriter& begin_array() { return open('['); }
   JsonWriter& end_array() { return close(']'); }
   JsonWriter& key(std::string_view name);
+  // A literal, which must need no escape.
+  template <size_t kSize>
+  JsonWriter& key(const char (&name)[kSize]) {
+    char quoted[kSize + 2] = {'"'};
+    std::copy_n("\":", 2, std::copy_n(name, kSize - 1, quoted + 1));
+    return quoted_key({quoted, sizeof quoted});
+  }
 
   JsonWriter& string(std::string_view text);
-  JsonWriter& integer(int64_t number) { return value(Value::integer(number)); }
+  JsonWriter& integer(int64_t number);
   JsonWriter& boolean(bool truth) { return value(Value::boolean(truth)); }
 
   // Takes JSON's kinds with string keys, and unsigned integers; throws on anything else.
   JsonWriter& value(Value value);
 
   // A key with its text, or nothing if that is empty.
-  JsonWriter& string_if_any(std::string_view name, std::string_view text) {
+  template <typename Name>
+  JsonWriter& string_if_any(const Name& name, std::string_view text) {
     return text.empty() ? *this : key(name).string(text);
   }
 
@@ -53,6 +62,8 @@ class JsonWriter {
 
   JsonWriter& open(char bracket);
   JsonWriter& close(char bracket);
+  JsonWriter& quoted_key(std::string_view name_and_colon);
+  JsonWriter& end_key();
   void start_item();
   void break_line();
   void write_scalar(Value value);

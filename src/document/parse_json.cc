@@ -1,11 +1,13 @@
 // JSON through simdjson's On-Demand reader. Go is more lenient about text than simdjson is, so a
-// document that fails for that reason is mended and read again.
+// document that fails for that reason is mended and read again. simdjson needs a padded copy of the
+// text, which is made in the arena so that strings without escapes can point into it.
 
 #include <simdjson.h>
 
 #include <algorithm>
 #include <charconv>
 
+#include "base/byte_scan.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "document/decimal.h"
@@ -17,7 +19,7 @@ namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-// Buffers above this size are not kept for the thread's next document.
+// A parser that has grown to a larger document is not kept for the thread's next one.
 constexpr size_t kLargestKeptBuffer = size_t{1} << 20;
 
 bool is_json_number(std::string_view text) {
@@ -94,7 +96,10 @@ class JsonReader {
   int line_at(std::string_view token) { return line_at(token.begin()); }
 
   void check(simdjson::error_code error) const {
-    if (error == simdjson::SUCCESS) return;
+    if (error != simdjson::SUCCESS) fail(error);
+  }
+
+  [[noreturn]] void fail(simdjson::error_code error) const {
     TreeBuilder::fail(line_, fmt::format("invalid JSON: {}", describe_json_error(error)));
   }
 
@@ -110,6 +115,18 @@ class JsonReader {
     check(error);
   }
 
+  // A string's text, from just after its opening quote; none if it has an escape.
+  static std::optional<std::string_view> verbatim(const char* start) {
+    const char* end = find_byte_in_padded(start, [](auto c) { return (c == '"') | (c == '\\'); });
+    return *end == '"' ? std::optional(std::string_view(start, end)) : std::nullopt;
+  }
+
+  std::string_view copy_unescaped(simdjson::simdjson_result<std::string_view> unescaped) const {
+    std::string_view text;
+    check(std::move(unescaped).get(text));
+    return tree_.arena().copy(text);
+  }
+
   Value read_value(ondemand::value& json) {
     const std::string_view token = json.raw_json_token();
     line_at(token);
@@ -119,9 +136,10 @@ class JsonReader {
       case '[':
         return read_array(json);
       case '"': {
-        std::string_view text;
-        check(json.get_string().get(text));
-        return Value::string(tree_.arena(), text);
+        const std::optional<std::string_view> text = verbatim(token.begin() + 1);
+        if (!text) return Value::string(copy_unescaped(json.get_string()));
+        check(json.get_raw_json_string().error());
+        return Value::string(*text);
       }
       default:
         return read_literal(token.substr(0, token.find_last_not_of(" \t\r\n") + 1));
@@ -136,9 +154,8 @@ class JsonReader {
       ondemand::field field;
       check(std::move(next).get(field));
       const int line = line_at(field.key().raw());
-      std::string_view key;
-      check(field.unescaped_key().get(key));
-      key = tree_.arena().copy(key);
+      const std::optional<std::string_view> written = verbatim(field.key().raw());
+      const std::string_view key = written ? *written : copy_unescaped(field.unescaped_key());
       tree_.add_entry(key, read_value(field.value()), line);
     }
     return tree_.close_map(map);
@@ -204,28 +221,26 @@ std::string mend_text_as_go_does(std::string_view text) {
 }
 
 Result<Value> parse_strict_json(Arena& arena, std::string_view text, const ParseOptions& options) {
-  struct Buffers {
-    ondemand::parser parser;
-    std::string padded;
-  };
-  thread_local Buffers kept;
-  Buffers own;
-  Buffers& buffers = text.size() > kLargestKeptBuffer ? own : kept;
+  thread_local ondemand::parser kept;
+  ondemand::parser own;
+  ondemand::parser& parser = text.size() > kLargestKeptBuffer ? own : kept;
 
   // On-Demand treats a scalar at the root differently, so one is read as a list of one.
   const size_t first = text.find_first_not_of(" \t\r\n");
   const bool is_scalar =
       first != std::string_view::npos && text[first] != '{' && text[first] != '[';
-  std::string& padded = buffers.padded;
-  padded.reserve(text.size() + 2 + simdjson::SIMDJSON_PADDING);
-  padded.assign(is_scalar ? "[" : "").append(text).append(is_scalar ? "]" : "");
-  const size_t size = padded.size();
-  padded.append(simdjson::SIMDJSON_PADDING, ' ');
+  const size_t size = text.size() + (is_scalar ? 2 : 0);
 
   return run_parser(options, [&] {
+    char* padded = arena.allocate_array<char>(size + simdjson::SIMDJSON_PADDING);
+    char* end = padded;
+    if (is_scalar) *end++ = '[';
+    end = std::ranges::copy(text, end).out;
+    if (is_scalar) *end++ = ']';
+    std::fill_n(end, simdjson::SIMDJSON_PADDING, ' ');
     // The reader's stack of depths must hold all that TreeBuilder lets through.
     static_assert(kMaxNesting < simdjson::DEFAULT_MAX_DEPTH);
-    const Value value = JsonReader(arena, options, {padded.data(), size}).read(buffers.parser);
+    const Value value = JsonReader(arena, options, {padded, size}).read(parser);
     if (!is_scalar) return value;
     if (value.size() > 1) TreeBuilder::fail(options.first_line, "invalid JSON: several values");
     return value.items()[0];
@@ -236,8 +251,10 @@ Result<Value> parse_strict_json(Arena& arena, std::string_view text, const Parse
 
 Result<Value> parse_json(Arena& arena, std::string_view text, const ParseOptions& options) {
   const size_t earlier_warnings = options.warnings ? options.warnings->size() : 0;
+  const Arena::Mark start = arena.mark();
   Result<Value> value = parse_strict_json(arena, text, options);
   if (value) return value;
+  arena.rewind(start);
   const std::string mended = mend_text_as_go_does(text);
   if (mended == text) return value;
   if (options.warnings) {

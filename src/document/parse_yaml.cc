@@ -9,7 +9,7 @@
 #include <ranges>
 
 #include "base/text.h"
-#include "document/parse.h"
+#include "document/common_yaml.h"
 #include "document/tree_builder.h"
 #include "document/yaml_dialect.h"
 #include "document/yaml_scalar.h"
@@ -255,6 +255,15 @@ class YamlReader {
 }  // namespace
 
 Result<Value> parse_yaml(Arena& arena, std::string_view text, const ParseOptions& options) {
+  std::optional<Value> common;
+  Result<Value> tried = run_parser(options, [&] {
+    common = parse_common_yaml(arena, text, options.first_line);
+    return common.value_or(Value());
+  });
+  return common || !tried ? tried : parse_any_yaml(arena, text, options);
+}
+
+Result<Value> parse_any_yaml(Arena& arena, std::string_view text, const ParseOptions& options) {
   // kubectl passes YAML on as JSON text, where a whole number has lost its fraction.
   ParseOptions as_json = options;
   as_json.whole_doubles_as_ints = true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/byte_scan.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "document/encoding.h"
@@ -31,12 +32,15 @@ class JsonExtent {
     Outcome outcome = Outcome::kNeedsMore;
     while (at < text.size() && outcome == Outcome::kNeedsMore) {
       if (in_string_) {
-        while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
-        if (at >= text.size()) break;
+        at += find_byte_where(text.substr(at), [](auto c) { return (c == '"') | (c == '\\'); });
+        if (at == text.size()) break;
+        in_string_ = text[at] == '\\';
+        at += in_string_ ? 2 : 1;
+        continue;
       }
       const char c = text[at++];
       if (c == '"' && depth_ > 0) {
-        in_string_ = !in_string_;
+        in_string_ = true;
       } else if (c == '{' || c == '[') {
         ++depth_;
       } else if ((c == '}' || c == ']') && depth_ > 0) {
@@ -57,10 +61,17 @@ class JsonExtent {
   bool in_string_ = false;
 };
 
-int count_lines(std::string_view text) {
-  int count = 0;
-  for (size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++count;
-  return count;
+int count_lines(std::string_view text) { return static_cast<int>(count_line_breaks(text)); }
+
+// From the start of one line to that of a later one, passing none that starts with a dash.
+size_t skip_lines_without_dash(std::string_view text, size_t at) {
+  if (text[at] == '-') return at;
+  for (; at + sizeof(ByteBlock) < text.size(); at += sizeof(ByteBlock)) {
+    const unsigned found = marked_bits((load_bytes<ByteBlock>(&text[at]) == '\n') &
+                                       (load_bytes<ByteBlock>(&text[at + 1]) == '-'));
+    if (found != 0) return at + std::countr_zero(found) + 1;
+  }
+  return text.substr(0, at).rfind('\n') + 1;
 }
 
 }  // namespace
@@ -129,6 +140,7 @@ std::optional<RawDocument> DocumentSplitter::next_json() {
 Result<std::optional<RawDocument>> DocumentSplitter::next_yaml() {
   size_t size = 0;
   while (has(size + 1)) {
+    size = skip_lines_without_dash(pending(), size);
     const size_t line_end = find_line_end(size);
     const std::string_view line = pending().substr(size, line_end - size);
     if (!line.starts_with(kSeparator)) {

@@ -68,12 +68,15 @@ Value Value::map(Arena& arena, std::span<const Entry> entries, std::span<const u
   std::ranges::fill(index, 0);
 
   size_t count = 0;
+  uint64_t fingerprints = 0;  // A bit for each that was seen, which spares most keys the search.
   for (size_t i = 0; i < entries.size(); ++i) {
     Value key = entries[i].key;
     if (key.is_string()) key = Key(key.as_string()).value();
-    size_t place = 0;
+    size_t place = count;
     if (slots == 0) {
-      place = find_linear({kept, count}, key);
+      const uint64_t bit = uint64_t{1} << (key.is_string() ? (key.tag() + key.size()) % 64 : 0);
+      if ((fingerprints & bit) != 0) place = find_linear({kept, count}, key);
+      fingerprints |= bit;
     } else {
       uint32_t& slot = index[probe(kept, index, key)];
       if (slot == 0) slot = static_cast<uint32_t>(count + 1);

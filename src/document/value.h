@@ -179,10 +179,10 @@ struct Entry {
 // from nearly every other key. Borrows its text.
 class Key {
  public:
-  constexpr Key(std::string_view text)
+  [[gnu::always_inline]] constexpr Key(std::string_view text)
       : value_(Value::handle(ValueKind::kString, text.data(), static_cast<uint32_t>(text.size()),
                              fingerprint(text))) {}
-  constexpr Key(const char* text) : Key(std::string_view(text)) {}
+  [[gnu::always_inline]] constexpr Key(const char* text) : Key(std::string_view(text)) {}
   Key(const std::string& text) : Key(std::string_view(text)) {}
 
   constexpr Value value() const { return value_; }

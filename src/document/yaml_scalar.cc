@@ -26,13 +26,13 @@ bool spells(std::string_view text, std::string_view word) {
 }
 
 std::optional<Value> resolve_word(std::string_view text) {
-  for (const std::string_view word : {"y", "yes", "true", "on"}) {
-    if (spells(text, word)) return Value::boolean(true);
-  }
-  for (const std::string_view word : {"n", "no", "false", "off"}) {
-    if (spells(text, word)) return Value::boolean(false);
-  }
-  if (text == "~" || spells(text, "null")) return Value();
+  const auto is = [text](std::string_view word) {
+    return text.size() == word.size() && to_lower(text.back()) == word.back() &&
+           (text == word || spells(text, word));
+  };
+  if (is("true") || is("y") || is("yes") || is("on")) return Value::boolean(true);
+  if (is("false") || is("n") || is("no") || is("off")) return Value::boolean(false);
+  if (is("null") || is("~")) return Value();
   return std::nullopt;
 }
 
@@ -77,6 +77,8 @@ bool underscores_separate_digits(std::string_view text) {
 
 std::optional<Value> resolve_number(std::string_view text) {
   if (const auto value = resolve_non_finite(text)) return value;
+  // Such as the quantities 100m and 1Gi.
+  if (hex_value(text.back()) < 0 && text.back() != '.' && text.back() != '_') return std::nullopt;
   std::string stripped;
   if (text.find('_') != std::string_view::npos) {
     if (text[0] == '.' && !underscores_separate_digits(text)) return std::nullopt;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "document/parse.h"
+
+// The two readers behind parse_yaml().
+namespace usher {
+
+// Reads the YAML that manifests are usually written in, several times as fast as libyaml. For
+// anything else, and for all that deserves an error or a warning, it gives nothing and leaves the
+// arena as it was. Throws ArenaExhausted.
+std::optional<Value> parse_common_yaml(Arena& arena, std::string_view text, int first_line);
+
+// Reads all YAML. Where parse_common_yaml() gives a value, this gives the same, with the same
+// lines.
+Result<Value> parse_any_yaml(Arena& arena, std::string_view text, const ParseOptions& options);
+
+}  // namespace usher
