@@ -26,6 +26,7 @@ foreach(module IN LISTS modules)
 endforeach()
 
 if(USHER_TESTS)
+  add_subdirectory(bench)
   add_subdirectory(examples/library)
   add_test(NAME library_example WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples
            COMMAND admit policies/replica-limit.yaml manifests/shop.yaml)

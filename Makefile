@@ -1,5 +1,5 @@
 # A front for CMake's presets. Each target first installs the Debian packages that it lacks.
-.PHONY: all demo test sanitize lint e2e clean
+.PHONY: all demo test sanitize lint e2e bench clean
 .NOTPARALLEL:
 
 export USHER := $(CURDIR)/build/release/usher
@@ -35,6 +35,13 @@ lint:
 e2e: all
 	@tools/install-packages test e2e
 	$(UNITTEST) --start-directory tests/e2e
+
+# make bench ONLY="files start" KEEP=/tmp/inputs; bench/run --help names the rows.
+bench:
+	@tools/install-packages build test bench
+	cmake --preset release
+	cmake --build --preset release --target usher stages
+	bench/run $(ONLY) $(if $(KEEP),--keep "$(KEEP)")
 
 clean:
 	rm -rf build

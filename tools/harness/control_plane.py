@@ -76,6 +76,10 @@ class ControlPlane:
             self._stop(program)
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    @property
+    def server_pid(self) -> int:
+        return self._processes["kube-apiserver"].pid
+
     def stop_server(self) -> None:
         self.api.close()
         self._stop("kube-apiserver")

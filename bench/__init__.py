@@ -1,0 +1,1 @@
+"""Measures usher against its peers, and against itself at other sizes."""

@@ -1,0 +1,1 @@
+"""The measurements. Each takes a Session, checks the verdicts, and yields Figures."""

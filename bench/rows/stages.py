@@ -1,0 +1,28 @@
+"""The Google Benchmark cases of bench/stages.cc, which have no floors."""
+
+import json
+import subprocess
+from collections.abc import Iterator
+
+from harness import ROOT
+
+from bench.figure import Figure
+from bench.session import USHER, Command, Failed, Session, Skipped
+
+
+def each_stage(session: Session) -> Iterator[Figure]:
+    program = USHER.parent / "bench/stages"
+    if not program.is_file():
+        raise Skipped(f"there is no {program}; make bench builds it")
+    command: Command = [program, "--benchmark_format=json", "--benchmark_repetitions=5"]
+    command += ["--benchmark_enable_random_interleaving"]
+    command += [f"--benchmark_min_time={0.01 if session.quick else 0.2}"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise Failed(done.stderr)
+    medians = [c for c in json.loads(done.stdout)["benchmarks"] if c["name"].endswith("_median")]
+    for case in sorted(medians, key=lambda case: int(case["family_index"])):
+        title = f"{case['run_name']}: {case['label']}"
+        if "bytes_per_second" in case:
+            title += f", {case['bytes_per_second'] / 1e6:.0f} MB/s"
+        yield Figure(title, case["cpu_time"] / 1e3, " µs")
