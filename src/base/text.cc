@@ -39,6 +39,9 @@ std::string to_lower(std::string_view text) {
 }
 
 std::string_view trim_space(std::string_view text) {
+  const auto is_visible_ascii = [](char c) { return static_cast<signed char>(c) > ' '; };
+  if (text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back())))
+    return text;
   while (!text.empty() && utf8::is_space(utf8::first(text).code)) {
     text.remove_prefix(utf8::first(text).size);
   }
@@ -61,9 +64,9 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 std::string concatenate(std::initializer_list<std::string_view> parts) {
   size_t size = 0;
   for (const std::string_view part : parts) size += part.size();
-  std::string out;
-  out.reserve(size);
-  for (const std::string_view part : parts) out += part;
+  std::string out(size, ' ');
+  char* end = out.data();
+  for (const std::string_view part : parts) end += part.copy(end, part.size());
   return out;
 }
 

@@ -35,6 +35,7 @@ uint64_t cost_size_up_to(Value value, uint64_t most) {
 }  // namespace
 
 uint64_t cost_size(Value value) {
+  if (value.is_string()) return utf8::length(value.as_string());
   while (is_optional(value) && optional_content(value)) value = *optional_content(value);
   switch (value.kind()) {
     case ValueKind::kString:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "cel/value.h"
@@ -15,6 +16,12 @@ constexpr uint64_t scan_cost(uint64_t size) { return (size + 9) / 10; }
 
 // The cost of comparing two values: that of reading the smaller.
 uint64_t comparison_cost(Value a, Value b);
+
+// The same for two strings, quickly.
+inline uint64_t string_comparison_cost(Value a, Value b) {
+  const uint32_t shorter = std::min(a.size(), b.size());
+  return shorter <= 10 ? std::min(shorter, 1U) : comparison_cost(a, b);
+}
 
 // The cost of matching a text against a pattern, from their sizes.
 constexpr uint64_t match_cost(uint64_t text_size, uint64_t pattern_size) {

@@ -5,6 +5,7 @@
 
 #include "cel/cancel.h"
 #include "cel/plan/planner.h"
+#include "cel/trace.h"
 
 namespace usher::cel {
 namespace {
@@ -55,6 +56,7 @@ Outcome Program::evaluate(const Evaluation& evaluation) const {
               arena,
               std::min(evaluation.cost_limit, kHighestCostLimit),
               plan.traced ? evaluation.tracer : nullptr};
+  frame.traces_briefly = frame.tracer && frame.tracer->is_brief();
   try {
     const size_t slots = std::bit_width(plan.slots_read);
     if (slots > evaluation.variables.size()) {

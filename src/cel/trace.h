@@ -7,11 +7,15 @@
 namespace usher::cel {
 
 // Watches a program that was planned for tracing. Calls of enter() and leave() nest, so the
-// branches taken are those entered. What lies within a folded constant is not reported. An
-// evaluation that is cancelled just stops reporting.
+// branches taken are those entered. Literal arguments, and what lies within a folded constant, are
+// not reported. An evaluation that is cancelled just stops reporting.
 class Tracer {
  public:
   virtual ~Tracer() = default;
+
+  // A brief trace keeps what can explain a result. It may leave out the elements that all() and
+  // exists() merely pass, and the steps between a path's root and its last map.
+  virtual bool is_brief() const { return false; }
 
   virtual void enter(const Expr& /*expr*/) {}
   virtual void leave(const Expr& /*expr*/, Value /*result*/) {}

@@ -1,6 +1,7 @@
 #include "admission/images.h"
 #include "cli/audit_log.h"
 #include "cli/command.h"
+#include "cli/heap.h"
 #include "cli/image_options.h"
 #include "cli/pipeline.h"
 #include "cli/request_options.h"
@@ -40,10 +41,12 @@ class CheckCommand final : public Command {
   }
 
   ExitStatus run(Console& console) override {
+    tune_heap_for_short_run();
     Remarks remarks;
     const std::optional<State> state = set_up(remarks);
     if (!remarks.errors.empty()) return give_up(remarks, format_, console);
     remarks.print(console);
+    keep_until_exit(*state);
 
     report::Stream stream = console.open_report(format_);
     const report::Style style = stream.style();

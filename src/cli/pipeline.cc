@@ -19,7 +19,7 @@ namespace usher::cli {
 namespace {
 
 constexpr size_t kBatchBytes = 64 * 1024;
-constexpr size_t kBatchItems = 32;
+constexpr size_t kBatchItems = 16;
 
 // Lets the holders of tickets 0, 1, 2... through, one at a time.
 class Turnstile {

@@ -30,7 +30,7 @@ class ArenaVector {
   }
   void append(std::span<const T> more) {
     if (size_ + more.size() > capacity_) reserve(std::max(size_ + more.size(), 2 * capacity_));
-    std::ranges::copy(more, items_ + size_);
+    std::copy(more.begin(), more.end(), items_ + size_);
     size_ += more.size();
   }
   void erase(T* item) {
@@ -106,7 +106,7 @@ class MapBuilder {
   Value build() const { return Value::map_of_distinct_keys(arena(), entries_.span()); }
 
  private:
-  Entry* find_entry(Key key) const {
+  [[gnu::always_inline]] Entry* find_entry(Key key) const {
     for (Entry& entry : entries_) {
       if (key.matches(entry.key)) return &entry;
     }

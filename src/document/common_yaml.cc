@@ -342,7 +342,7 @@ std::optional<Value> parse_common_yaml(Arena& arena, std::string_view text, int 
   const ParseOptions options = {
       .first_line = first_line, .whole_doubles_as_ints = true, .refuse_duplicate_keys = true};
   char* copy = arena.allocate_array<char>(text.size() + sizeof(ByteBlock));
-  std::memset(std::ranges::copy(text, copy).out, 0, sizeof(ByteBlock));
+  std::memset(copy + text.copy(copy, text.size()), 0, sizeof(ByteBlock));
   try {
     return CommonYamlReader(arena, options, copy).read();
   } catch (const UncommonYaml&) {

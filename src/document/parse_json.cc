@@ -235,7 +235,7 @@ Result<Value> parse_strict_json(Arena& arena, std::string_view text, const Parse
     char* padded = arena.allocate_array<char>(size + simdjson::SIMDJSON_PADDING);
     char* end = padded;
     if (is_scalar) *end++ = '[';
-    end = std::ranges::copy(text, end).out;
+    end += text.copy(end, text.size());
     if (is_scalar) *end++ = ']';
     std::fill_n(end, simdjson::SIMDJSON_PADDING, ' ');
     // The reader's stack of depths must hold all that TreeBuilder lets through.

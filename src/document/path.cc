@@ -1,18 +1,29 @@
 #include "document/path.h"
 
+#include <charconv>
+
 namespace usher {
 
 std::string path_to_string(std::span<const PathStep> path) {
-  std::string out;
-  out.reserve(path.size() * 12);
+  constexpr size_t kLongestIndex = 22;
+  size_t most = 0;
+  for (const PathStep& step : path) {
+    const auto* key = std::get_if<std::string_view>(&step);
+    most += key ? key->size() + 1 : kLongestIndex;
+  }
+  std::string out(most, ' ');
+  char* end = out.data();
   for (const PathStep& step : path) {
     if (const auto* key = std::get_if<std::string_view>(&step)) {
-      if (&step != path.data()) out += '.';
-      out += *key;
+      if (&step != path.data()) *end++ = '.';
+      end += key->copy(end, key->size());
     } else {
-      out.append("[").append(std::to_string(std::get<size_t>(step))).append("]");
+      *end = '[';
+      end = std::to_chars(end + 1, end + kLongestIndex, std::get<size_t>(step)).ptr;
+      *end++ = ']';
     }
   }
+  out.resize(static_cast<size_t>(end - out.data()));
   return out;
 }
 

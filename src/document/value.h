@@ -195,7 +195,7 @@ class Key {
   }
 
  private:
-  static constexpr uint16_t fingerprint(std::string_view text) {
+  [[gnu::always_inline]] static constexpr uint16_t fingerprint(std::string_view text) {
     if (text.empty()) return 0;
     return static_cast<uint16_t>(text.front() * 1021 + text[text.size() / 2] * 31 + text.back());
   }
@@ -221,7 +221,7 @@ inline Value Value::map_of_distinct_keys(Arena& arena, std::span<const Entry> en
   return nullptr;
 }
 
-inline const Value* Value::find(Key key) const {
+[[gnu::always_inline]] inline const Value* Value::find(Key key) const {
   const Entry* entry = find_entry(key);
   return entry ? &entry->value : nullptr;
 }
@@ -229,6 +229,11 @@ inline const Value* Value::find(Key key) const {
 inline Value Value::operator[](Key key) const {
   const Entry* entry = find_entry(key);
   return entry ? entry->value : Value();
+}
+
+// Both must be strings.
+[[gnu::always_inline]] inline bool same_string(Value a, Value b) {
+  return a.size() == b.size() && same_bytes(a.pointer<char>(), b.pointer<char>(), a.size());
 }
 
 // Whether two values hold the same data: the same kinds throughout, and maps in any order.

@@ -1,6 +1,7 @@
 #include "policy/blame.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "cel/value.h"
 #include "schema/typed_value.h"
@@ -14,6 +15,7 @@ constexpr int kSearchFuel = 1000;
 bool has_children(Value value) { return (value.is_map() || value.is_list()) && value.size() > 0; }
 
 Value unwrapped(Value value) {
+  if (value.is_map()) return value;
   return schema::untyped(cel::is_optional(value) && cel::optional_content(value)
                              ? *cel::optional_content(value)
                              : value);
@@ -21,32 +23,49 @@ Value unwrapped(Value value) {
 
 }  // namespace
 
-Blame::Blame(Value object, Arena& arena) : arena_(arena) {
+Blame::Blame(Value object, Arena& arena) : arena_(arena), containers_(arena, 32) {
   object = schema::untyped(object);
-  containers_.reserve(64);
-  if (has_children(object)) index(object, arena_.make<Place>(nullptr, PathStep(), 0));
-  std::ranges::sort(containers_, {}, &Container::address);
+  if (has_children(object)) collect(object, arena_.make<Place>(nullptr, PathStep(), 0));
+  const size_t slots = std::bit_ceil(2 * containers_.size() + 1);
+  by_address_ = {arena.allocate_array<const Container*>(slots), slots};
+  std::ranges::fill(by_address_, nullptr);
+  for (const Container& container : containers_) {
+    const Container*& slot = by_address_[slot_of(container.value.pointer<void>())];
+    if (!slot) slot = &container;
+  }
 }
 
-Path Blame::cause_of(const TraceStep& root) {
+std::span<const PathStep> Blame::cause_of(const TraceStep& root) {
   fuel_ = kSearchFuel;
   return path_of(blame(root));
 }
 
 Path Blame::element_of(const TraceStep& iteration) {
   const Value element = iteration.element_value();
-  if (find_container(iteration.range)) return path_of(blame_element(iteration));
-  return path_of(element.is_string() ? find_string(element) : find_container(element));
+  path_of(find_container(iteration.range) ? blame_element(iteration)
+          : element.is_string()           ? find_string(element)
+                                          : find_container(element));
+  return path_;
 }
 
-void Blame::index(Value value, const Place* place) {
-  containers_.push_back({value.pointer<void>(), place, value});
+void Blame::collect(Value value, const Place* place) {
+  containers_.push_back({place, value});
   for (const auto& [key, child] : value.entries()) {
-    if (has_children(child)) index(child, child_of(place, key.text()));
+    if (has_children(child)) collect(child, child_of(place, key.text()));
   }
   for (size_t i = 0; i < value.items().size(); ++i) {
-    if (has_children(value.items()[i])) index(value.items()[i], child_of(place, i));
+    if (has_children(value.items()[i])) collect(value.items()[i], child_of(place, i));
   }
+}
+
+// The slot that holds the address, or the free one where it belongs.
+size_t Blame::slot_of(const void* address) const {
+  const size_t mask = by_address_.size() - 1;
+  size_t slot = (reinterpret_cast<uintptr_t>(address) * uint64_t{0x9E3779B97F4A7C15} >> 32) & mask;
+  while (by_address_[slot] && by_address_[slot]->value.pointer<void>() != address) {
+    slot = (slot + 1) & mask;
+  }
+  return slot;
 }
 
 const Blame::Place* Blame::child_of(const Place* parent, PathStep step) {
@@ -54,11 +73,10 @@ const Blame::Place* Blame::child_of(const Place* parent, PathStep step) {
 }
 
 const Blame::Place* Blame::find_container(Value value) const {
-  value = schema::untyped(value);
+  if (!value.is_map()) value = schema::untyped(value);
   if (!has_children(value)) return nullptr;
-  const void* address = value.pointer<void>();
-  const auto found = std::ranges::lower_bound(containers_, address, {}, &Container::address);
-  return found != containers_.end() && found->address == address ? found->place : nullptr;
+  const Container* found = by_address_[slot_of(value.pointer<void>())];
+  return found ? found->place : nullptr;
 }
 
 const Blame::Place* Blame::find_string(Value value) {
@@ -161,10 +179,10 @@ const Blame::Place* Blame::deepest_among_children(const TraceStep& step) {
   return deepest;
 }
 
-Path Blame::path_of(const Place* place) {
-  Path path(place ? place->depth : 0);
-  for (; place && place->parent; place = place->parent) path[place->depth - 1] = place->step;
-  return path;
+std::span<const PathStep> Blame::path_of(const Place* place) {
+  path_.resize(place ? place->depth : 0);
+  for (; place && place->parent; place = place->parent) path_[place->depth - 1] = place->step;
+  return path_;
 }
 
 }  // namespace usher::policy

@@ -53,7 +53,7 @@ class Dispatcher {
       binding_ = binding.get();
       run_binding(params);
     }
-    publish_annotations();
+    if (!annotations_.empty()) publish_annotations();
   }
 
   void finish() {
@@ -115,7 +115,8 @@ class Dispatcher {
   }
 
   Violation& add_violation(const Decision& decision, const std::vector<Action>& actions) {
-    if (verdict_.violations.empty()) verdict_.violations.reserve(8);
+    // Violations are large, and one seldom comes alone.
+    if (verdict_.violations.size() == 1) verdict_.violations.reserve(24);
     Violation& violation = verdict_.violations.emplace_back();
     violation.policy = policy_->name;
     if (binding_) violation.binding = binding_->name;
@@ -139,13 +140,15 @@ class Dispatcher {
   void find_cause(const Validator& validator, const Param& param, const Decision& decision,
                   Violation& violation) {
     if (!decision.expression || !options_.origin.manifest) return;
-    const Slots slots = validator.slots(decision.stage);
-    const Value object =
-        slots[request_.verb == Verb::kDelete ? kubecel::kOldObjectSlot : kubecel::kObjectSlot];
-    if (std::exchange(blamed_version_, version_) != version_) blame_.emplace(object, arena_);
+    if (std::exchange(blamed_version_, version_) != version_) {
+      const bool is_delete = request_.verb == Verb::kDelete;
+      const Slots slots = validator.slots(decision.stage);
+      blame_.emplace(slots[is_delete ? kubecel::kOldObjectSlot : kubecel::kObjectSlot], arena_);
+    }
 
     const Arena::Mark before = scratch_.mark();
-    const Trace traced = trace(validator, decision);
+    const Trace traced =
+        trace(validator, decision, options_.explain ? Detail::kFull : Detail::kBrief);
     if (traced.root) options_.origin.point_at(blame_->cause_of(*traced.root), violation);
     if (options_.explain) {
       // Reports end up in CI logs.
@@ -212,9 +215,13 @@ class Dispatcher {
 
 }  // namespace
 
-void Origin::point_at(Path field, Violation& violation) const {
+void Origin::point_at(std::span<const PathStep> field, Violation& violation) const {
   if (field.empty()) return;
-  field.insert(field.begin(), prefix.begin(), prefix.end());
+  Path whole(prefix.begin(), prefix.end());
+  if (!whole.empty()) {
+    whole.insert(whole.end(), field.begin(), field.end());
+    field = whole;
+  }
   violation.field = path_to_string(field);
   violation.line = manifest->line_of(field);
 }

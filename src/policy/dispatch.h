@@ -16,7 +16,7 @@ struct Origin {
   std::span<const PathStep> prefix = {};  // Of the object, or of its Pod template, in the manifest.
 
   // Sets the violation's field and line.
-  void point_at(Path field, Violation& violation) const;
+  void point_at(std::span<const PathStep> field, Violation& violation) const;
 };
 
 struct DispatchOptions {

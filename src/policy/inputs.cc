@@ -3,6 +3,7 @@
 #include "cel/value.h"
 #include "kube/convert.h"
 #include "kubecel/authorizer.h"
+#include "policy/shortcuts.h"
 #include "schema/typed_value.h"
 
 namespace usher::policy {
@@ -42,9 +43,9 @@ std::optional<Value> Inputs::namespace_labels() {
 
 Slots Inputs::slots(Stage stage, const kube::Kind& version, uint64_t needed) {
   View& view = view_in(version);
-  Slots slots;
-  slots[kubecel::kObjectSlot] = view.object;
-  slots[kubecel::kOldObjectSlot] = view.old_object;
+  static_assert(kubecel::kObjectSlot == 0 && kubecel::kOldObjectSlot == 1 &&
+                kubecel::kAuthorizerSlot == 5 && kubecel::kRequestResourceSlot == 6);
+  Slots slots = {view.object, view.old_object, {}, {}, {}, cel::kUnbound, cel::kUnbound, {}};
   if (needed & slot_bit(kubecel::kRequestSlot)) {
     // A quirk: conditions see the kind that matched, but the resource that was sent.
     const bool in_conditions = stage == Stage::kConditions && &version != request_.resource;
@@ -57,7 +58,6 @@ Slots Inputs::slots(Stage stage, const kube::Kind& version, uint64_t needed) {
   if (needed & slot_bit(kubecel::kNamespaceObjectSlot)) {
     slots[kubecel::kNamespaceObjectSlot] = namespace_object(stage);
   }
-  slots[kubecel::kAuthorizerSlot] = slots[kubecel::kRequestResourceSlot] = cel::kUnbound;
   if ((stage == Stage::kConditions || stage == Stage::kValidations) &&
       (needed & (slot_bit(kubecel::kAuthorizerSlot) | slot_bit(kubecel::kRequestResourceSlot)))) {
     add_authorizers(slots);
@@ -65,10 +65,13 @@ Slots Inputs::slots(Stage stage, const kube::Kind& version, uint64_t needed) {
   return slots;
 }
 
-Inputs::View& Inputs::view_in(const kube::Kind& version) {
-  for (View& view : views_) {
-    if (view.version == &version) return view;
-  }
+uint32_t Inputs::largest_size(const kube::Kind& version) {
+  View& view = view_in(version);
+  if (!view.largest_size) view.largest_size = largest_size_within(view.object);
+  return *view.largest_size;
+}
+
+Inputs::View& Inputs::add_view(const kube::Kind& version) {
   const auto converted = [&](Value object) {
     if (&version == request_.object_version || !carries_the_resource(request_)) return object;
     return kube::convert(arena_, object, *request_.object_version, version);
@@ -78,7 +81,10 @@ Inputs::View& Inputs::view_in(const kube::Kind& version) {
     if (!schemas_ || !version.schema || !carries_the_resource(request_)) return object;
     return schema::typed(arena_, object, *version.schema, schema::Dialect::kPolicy);
   };
-  views_.push_back({&version, as_read(request_.object), as_read(request_.old_object)});
+  const Value object = as_read(request_.object);
+  const Value kind = object["kind"];
+  views_.push_back({&version, object, as_read(request_.old_object),
+                    kind.is_string() ? KindGuard::bit_of(kind.as_string()) : 0});
   return views_[views_.size() - 1];
 }
 

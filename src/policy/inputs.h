@@ -35,6 +35,10 @@ class Inputs {
   // Only the slots whose bit is set in `needed` are sure to be filled.
   Slots slots(Stage stage, const kube::Kind& version, uint64_t needed);
 
+  // What the shortcuts need to know of `object`. The bit is 0 unless it is a map with a kind.
+  uint64_t kind_bit(const kube::Kind& version) { return view_in(version).kind_bit; }
+  uint32_t largest_size(const kube::Kind& version);
+
   // A stored object as `params`.
   Value as_param(Value object) const { return schemas_ ? typed_by_own_kind(object) : object; }
 
@@ -44,11 +48,19 @@ class Inputs {
     const kube::Kind* version;
     Value object;
     Value old_object;
+    uint64_t kind_bit = 0;
+    std::optional<uint32_t> largest_size = {};
     Value request = {};
     Value request_in_conditions = {};
   };
 
-  View& view_in(const kube::Kind& version);
+  View& view_in(const kube::Kind& version) {
+    for (View& view : views_) {
+      if (view.version == &version) return view;
+    }
+    return add_view(version);
+  }
+  View& add_view(const kube::Kind& version);
   Value request_value(const kube::Kind& kind_version, const kube::Kind& resource_version) const;
   Value typed_by_own_kind(Value object) const;
   Value stored_namespace();

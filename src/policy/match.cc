@@ -7,18 +7,24 @@
 namespace usher::policy {
 namespace {
 
-bool fits(std::string_view pattern, std::string_view text) {
-  return pattern == text || pattern == "*";
+[[gnu::always_inline]] inline bool fits(std::string_view pattern, std::string_view text) {
+  return (pattern.size() == text.size() && same_bytes(pattern.data(), text.data(), text.size())) ||
+         (pattern.size() == 1 && pattern[0] == '*');
 }
 
-bool any_fits(std::span<const Value> patterns, std::string_view text) {
-  return std::ranges::any_of(patterns, [text](Value one) { return fits(one.text(), text); });
+[[gnu::always_inline]] inline bool any_fits(std::span<const Value> patterns,
+                                            std::string_view text) {
+  for (const Value pattern : patterns) {
+    if (fits(pattern.text(), text)) return true;
+  }
+  return false;
 }
 
 bool has_resource(const Rule& rule, std::string_view resource, std::string_view subresource) {
-  return std::ranges::any_of(rule.resources, [&](const ResourcePattern& pattern) {
-    return fits(pattern.resource, resource) && fits(pattern.subresource, subresource);
-  });
+  for (const ResourcePattern& pattern : rule.resources) {
+    if (fits(pattern.resource, resource) && fits(pattern.subresource, subresource)) return true;
+  }
+  return false;
 }
 
 bool has_scope(const Rule& rule, const Request& request) {
@@ -128,9 +134,10 @@ const kube::Kind* Matcher::match(Inputs& inputs) const {
   const Request& request = inputs.request();
   const kube::Kind* version =
       rules.empty() ? request.resource : first_match(rules, request, takes_equivalents).version;
-  const bool matches = version && selects_object(object_selector, request) &&
-                       selects_namespace(namespace_selector, inputs) &&
-                       !first_match(exclusions, request, takes_equivalents).rule;
+  const bool matches =
+      version && selects_object(object_selector, request) &&
+      selects_namespace(namespace_selector, inputs) &&
+      (exclusions.empty() || !first_match(exclusions, request, takes_equivalents).rule);
   return matches ? version : nullptr;
 }
 

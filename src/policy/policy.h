@@ -13,6 +13,7 @@
 #include "document/manifest.h"
 #include "policy/cluster.h"
 #include "policy/match.h"
+#include "policy/shortcuts.h"
 #include "usher/verdict.h"
 
 // Policies and bindings, ready to run. Immutable once read, and shared by threads.
@@ -65,6 +66,8 @@ struct NamedExpression {
 struct Validation {
   const Expression* expression;
   const Expression* message_expression;  // May be null.
+  KindGuard guard;
+  SimpleMessage simple_message;
   std::string fallback_message;
   std::string_view reason;
 };

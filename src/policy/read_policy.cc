@@ -148,10 +148,14 @@ class PolicyReader {
     Validation& read = policy_.validations.emplace_back();
     read.expression = compile_required(source, Role::kValidation, path / "expression",
                                        "expression is not specified");
+    if (read.expression) read.guard = KindGuard(read.expression->ast());
 
     if (const Value message = validation["messageExpression"]; !is_blank_text(message)) {
       read.message_expression =
           compiler_.compile(message, Role::kMessage, path / "messageExpression");
+      if (read.message_expression) {
+        read.simple_message = SimpleMessage(read.message_expression->ast());
+      }
       policy_.has_message_expressions = true;
     } else if (message.size() > 0) {
       errors_.invalid(path / "messageExpression", message, kBlank);

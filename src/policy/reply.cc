@@ -43,7 +43,8 @@ void drop_repeats(std::vector<std::string>& texts) {
     const bool is_new = texts.size() <= kFewEnoughToCompare
                             ? std::find(texts.begin(), kept, text) == kept
                             : seen.insert(text).second;
-    if (is_new) std::swap(*kept++, text);
+    if (is_new && &*kept != &text) kept->swap(text);
+    if (is_new) ++kept;
   }
   texts.erase(kept, texts.end());
 }
@@ -88,22 +89,26 @@ std::vector<std::string> deliver_warnings(std::vector<std::string> texts) {
   drop_repeats(texts);
   size_t length = 0;
   size_t fitting = 0;
+  bool are_sendable = true;
   for (; fitting < texts.size() && length <= kWarningsBudget; ++fitting) {
-    length += length_in_header(texts[fitting]).value_or(0);
+    const std::optional<size_t> own_length = length_in_header(texts[fitting]);
+    are_sendable = are_sendable && own_length;
+    length += own_length.value_or(0);
   }
   // The server then starts again with all that it has had so far, and goes on while there is room.
   const bool cuts = length > kWarningsBudget;
-  std::vector<std::string> sent;
-  sent.reserve(fitting);
+  if (!cuts && are_sendable) return texts;
+  auto sent = texts.begin();
   length = 0;
   for (size_t i = 0; i < texts.size() && (i < fitting || length < kWarningsBudget); ++i) {
     if (cuts) cut_warning(texts[i]);
     const std::optional<size_t> own_length = length_in_header(texts[i]);
     if (!own_length) continue;
     length += *own_length;
-    sent.push_back(std::move(texts[i]));
+    (sent++)->swap(texts[i]);
   }
-  return sent;
+  texts.erase(sent, texts.end());
+  return texts;
 }
 
 std::string failure_annotation(std::span<const Violation> violations, size_t most) {

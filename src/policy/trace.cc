@@ -7,8 +7,12 @@ namespace {
 
 class Recorder final : public Observer, private cel::Tracer {
  public:
-  Recorder(const Policy& policy, Arena& arena)
-      : policy_(policy), arena_(arena), frames_(arena), variables_(arena) {
+  Recorder(const Policy& policy, Detail detail, Arena& arena)
+      : policy_(policy),
+        detail_(detail),
+        arena_(arena),
+        frames_(arena),
+        variables_(arena, policy.variables.size()) {
     for (size_t i = 0; i < policy.variables.size(); ++i) variables_.push_back(nullptr);
   }
 
@@ -35,6 +39,8 @@ class Recorder final : public Observer, private cel::Tracer {
     TraceStep* root = nullptr;
     TraceStep* open = nullptr;
   };
+
+  bool is_brief() const override { return detail_ == Detail::kBrief; }
 
   void enter(const cel::Expr& expr) override {
     TraceStep* parent = frame_.open;
@@ -77,6 +83,7 @@ class Recorder final : public Observer, private cel::Tracer {
   }
 
   const Policy& policy_;
+  Detail detail_;
   Arena& arena_;
   Frame frame_;
   ArenaVector<Frame> frames_;
@@ -85,8 +92,8 @@ class Recorder final : public Observer, private cel::Tracer {
 };
 
 struct RecordedPhase {
-  RecordedPhase(const Validator& validator, Stage stage)
-      : recorder(validator.policy, validator.arena),
+  RecordedPhase(const Validator& validator, Stage stage, Detail detail)
+      : recorder(validator.policy, detail, validator.arena),
         phase(validator.policy, validator.slots(stage), Phase::kBudget, validator.arena,
               &recorder) {}
 
@@ -121,11 +128,13 @@ const TraceStep* deciding_element(const TraceStep& step) {
 
 }  // namespace
 
-Trace trace(const Validator& validator, const Decision& decision) {
+Trace trace(const Validator& validator, const Decision& decision, Detail detail) {
   try {
-    const auto evaluation = std::make_shared<RecordedPhase>(validator, decision.stage);
+    // It owns nothing outside the arena, and a step's value may be its `variables`.
+    auto* evaluation = new (validator.arena.allocate(sizeof(RecordedPhase)))
+        RecordedPhase(validator, decision.stage, detail);
     evaluation->phase.evaluate(*decision.expression);
-    return {evaluation->recorder.result().root, evaluation->recorder.result().cost, evaluation};
+    return evaluation->recorder.result();
   } catch (const ArenaExhausted&) {
     // The verdict stands; it only goes without a cause.
     return {};

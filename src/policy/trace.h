@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "cel/ast.h"
 #include "policy/validator.h"
 
@@ -36,11 +34,14 @@ struct TraceStep {
 struct Trace {
   const TraceStep* root = nullptr;  // Null if the evaluation was cut short.
   uint64_t cost = 0;
-  std::shared_ptr<const void> evaluation = {};  // Which a step's value may be: `variables`.
 };
 
+// A brief trace is enough to find the cause, but not to explain it.
+enum class Detail : bool { kBrief, kFull };
+
 // Evaluates the expression of a decision once more, and records how it came to its result.
-Trace trace(const Validator& validator, const Decision& decision);
+// The trace lives in the validator's arena.
+Trace trace(const Validator& validator, const Decision& decision, Detail detail);
 
 // The child that settled the step's result, if one did: the operand that failed or short-circuited,
 // the branch taken, the element at which a macro stopped.

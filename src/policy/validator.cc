@@ -91,45 +91,84 @@ class Run {
   // False if the budget runs out.
   bool validate() {
     const size_t count = policy_.validations.size();
-    auto* results = arena_.allocate_array<Value>(count);
-    Phase validations = phase(Stage::kValidations, Phase::kBudget);
-    for (size_t i = 0; i < count; ++i) {
-      const std::optional<Value> result = validations.evaluate(*policy_.validations[i].expression);
-      if (!result) return false;
-      results[i] = *result;
-    }
-    const std::optional<std::span<const Value>> messages =
-        evaluate_messages(validations.remaining_budget());
+    const std::span results(arena_.allocate_array<Value>(count), count);
+    const std::span messages(arena_.allocate_array<Value>(count), count);
+    Spending spending = spend_budget(results, messages, validator_.observer == nullptr);
+    if (spending.skipped > spending.left) spending = spend_budget(results, messages, false);
+    if (!spending.has_results) return false;
     for (size_t i = 0; i < count; ++i) {
       const Validation& validation = policy_.validations[i];
       if (results[i].is_error()) {
         const std::string_view text =
             arena_.copy(describe_error(*validation.expression, results[i]));
         fail_unless_ignored(error_decision(i, text, validation.expression));
-      } else if (!messages) {
+      } else if (!spending.has_messages) {
         const std::string text = fmt::format("failed messageExpression: {}", kOutOfBudget);
         fail_unless_ignored(error_decision(i, arena_.copy(text)));
       } else if (!results[i].is_true()) {
-        const Value message = messages->empty() ? Value() : (*messages)[i];
-        failures_.push_back({i, choose_message(validation, message), validation.reason, false,
+        failures_.push_back({i, choose_message(validation, messages[i]), validation.reason, false,
                              validation.expression});
       }
     }
     return true;
   }
 
-  // Those of validations that pass are evaluated too, since they can exhaust the budget.
-  std::optional<std::span<const Value>> evaluate_messages(uint64_t budget) {
-    if (!policy_.has_message_expressions) return std::span<const Value>();
-    Phase messages = phase(Stage::kMessages, budget);
-    ListBuilder results(arena_, policy_.validations.size());
-    for (const Validation& validation : policy_.validations) {
-      const Expression* expression = validation.message_expression;
-      const std::optional<Value> result = expression ? messages.evaluate(*expression) : Value();
-      if (!result) return std::nullopt;
-      results.push_back(*result);
+  struct Spending {
+    uint64_t left = 0;
+    uint64_t skipped = 0;  // The most that the shortcuts have left uncharged.
+    bool has_results = false;
+    bool has_messages = false;
+  };
+
+  Spending spend_budget(std::span<Value> results, std::span<Value> messages,
+                        bool takes_shortcuts) const {
+    Spending spending;
+    const uint64_t kind = takes_shortcuts ? validator_.inputs.kind_bit(validator_.version) : 0;
+    Phase validations = phase(Stage::kValidations, Phase::kBudget);
+    for (size_t i = 0; i < results.size(); ++i) {
+      const Validation& validation = policy_.validations[i];
+      messages[i] = {};
+      if (validation.guard.surely_passes(kind)) {
+        results[i] = Value::boolean(true);
+        spending.skipped += validation.guard.most_cost();
+      } else if (const auto result = validations.evaluate(*validation.expression)) {
+        results[i] = *result;
+      } else {
+        return spending;
+      }
     }
-    return results.span();
+    spending.has_results = true;
+    spending.left = validations.remaining_budget();
+    spending.has_messages = !policy_.has_message_expressions ||
+                            evaluate_messages(results, messages, takes_shortcuts, spending);
+    return spending;
+  }
+
+  // Those of validations that pass count too, since they can exhaust the budget.
+  bool evaluate_messages(std::span<const Value> results, std::span<Value> messages,
+                         bool takes_shortcuts, Spending& spending) const {
+    std::optional<Phase> stage;
+    for (size_t i = 0; i < results.size(); ++i) {
+      const Validation& validation = policy_.validations[i];
+      if (!validation.message_expression) continue;
+      if (takes_shortcuts && results[i].is_true() && validation.simple_message) {
+        const uint64_t most =
+            validation.simple_message.most_cost(validator_.inputs.largest_size(validator_.version));
+        if (most <= cel::kDefaultCostLimit) {
+          spending.skipped += most;
+          continue;
+        }
+      }
+      if (!stage) {
+        stage.emplace(policy_, validator_.slots(Stage::kMessages), spending.left, arena_,
+                      validator_.observer);
+      }
+      const std::optional<Value> message = stage->evaluate(*validation.message_expression);
+      spending.left = stage->remaining_budget();
+      if (!message) return false;
+      messages[i] = *message;
+    }
+    return true;
   }
 
   static std::string_view choose_message(const Validation& validation, Value evaluated) {

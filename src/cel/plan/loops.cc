@@ -45,6 +45,17 @@ class QuantifierFold {
       result_ = value.is_error() ? value : kNoSuchOverload;
     }
   }
+  // Takes the step untraced, if the element changes nothing.
+  static bool passes_by(Frame& frame, const LoopParts& loop) {
+    const uint64_t cost_before = frame.cost;
+    Tracer* const tracer = std::exchange(frame.tracer, nullptr);
+    frame.charge(1);
+    const Value value = loop.body(frame);
+    frame.tracer = tracer;
+    const bool passes = value.is_bool() && value.as_bool() != kDecidedBy;
+    if (!passes) frame.cost = cost_before;
+    return passes;
+  }
   Value finish(Frame& /*frame*/) const { return result_; }
 
  private:
@@ -53,6 +64,7 @@ class QuantifierFold {
 
 struct ExhaustiveFold {
   static bool goes_on(Frame& /*frame*/) { return true; }
+  static bool passes_by(Frame& /*frame*/, const LoopParts& /*loop*/) { return false; }
 };
 
 class ExistsOneFold : public ExhaustiveFold {
@@ -192,7 +204,11 @@ class LoopNode final : public Node {
     Fold fold(frame, loop_, range.size());
     for (size_t i = 0; i < range.size() && fold.goes_on(frame); ++i) {
       bind(frame.locals + local_, range, i);
-      if (frame.tracer) frame.tracer->iterate(loop_.macro, range, i);
+      if (frame.tracer) [[unlikely]] {
+        // The last element is seldom reached just to be passed.
+        if (frame.traces_briefly && i + 1 < range.size() && Fold::passes_by(frame, loop_)) continue;
+        frame.tracer->iterate(loop_.macro, range, i);
+      }
       fold.step(frame, loop_);
     }
     frame.charge(1);

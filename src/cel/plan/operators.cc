@@ -75,11 +75,8 @@ class EqualityNode final : public Node {
     const Value a = left_(frame);
     const Value b = right_(frame);
     if (a.is_string() && b.is_string()) {
-      const uint32_t shorter = std::min(a.size(), b.size());
-      frame.charge(shorter <= 10 ? std::min(shorter, 1U) : comparison_cost(a, b));
-      const bool same =
-          a.size() == b.size() && same_bytes(a.pointer<char>(), b.pointer<char>(), a.size());
-      return Value::boolean(same != negated_);
+      frame.charge(string_comparison_cost(a, b));
+      return Value::boolean(same_string(a, b) != negated_);
     }
     if (a.kind() == b.kind() && a.kind() <= ValueKind::kInt) {
       frame.charge(1);

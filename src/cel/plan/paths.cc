@@ -73,6 +73,8 @@ Value nothing_found(Value key, bool in_list, Arena& arena) {
       add(Value::string(in_list ? "index out of bounds: " : "no such key: "), name, arena).text());
 }
 
+bool is_optional_step(const PathSegment& step) { return step.expr->is_optional; }
+
 struct Cursor {
   enum class State : uint8_t { kPlain, kOptional, kDone };
 
@@ -175,49 +177,118 @@ class GeneralPath : public Node {
   uint8_t root_cost_;
 };
 
-// The common path: a variable and then names, none optional. It runs through plain maps, and hands
-// anything else over to the general one.
-template <bool kIsTest>
-class FieldPath final : public GeneralPath {
- public:
-  FieldPath(const PathRoot& root, std::span<const PathSegment> steps, PathUse use,
-            std::span<const Key> keys)
-      : GeneralPath(root, steps, use), keys_(keys) {}
-
-  Value evaluate(Frame& frame) const override {
-    Value value = frame.banks[root_.bank][root_.slot];
-    if (value.kind() >= ValueKind::kOptional) return GeneralPath::evaluate(frame);
-    const size_t selections = keys_.size() - (kIsTest ? 1 : 0);
-    for (size_t i = 0; i < selections; ++i) {
-      const Entry* entry = value.find_entry(keys_[i]);
-      if (!entry) [[unlikely]] {
-        return hand_over(frame, value, i);
-      }
-      value = entry->value;
-    }
-    if constexpr (kIsTest) {
-      if (!value.is_map()) return hand_over(frame, value, selections);
-      value = Value::boolean(value.find_entry(keys_.back()) != nullptr);
-    }
-    frame.charge_units(keys_.size() + root_cost_);
-    return value;
-  }
-
- private:
-  [[gnu::noinline]] Value hand_over(Frame& frame, Value value, size_t step) const {
-    frame.charge_units(step);
-    return follow(frame, {value}, step);
-  }
-
-  std::span<const Key> keys_;
-};
-
-class TracedPath final : public GeneralPath {
+// A variable alone.
+class SlotPath final : public GeneralPath {
  public:
   using GeneralPath::GeneralPath;
 
   Value evaluate(Frame& frame) const override {
-    if (!frame.tracer) return GeneralPath::evaluate(frame);
+    const Value value = frame.banks[root_.bank][root_.slot];
+    if (value.kind() >= ValueKind::kOptional) return GeneralPath::evaluate(frame);
+    frame.charge(root_cost_);
+    return value;
+  }
+};
+
+enum class PathEnd : uint8_t { kValue, kTest, kOptional };
+
+// The common path: a variable and then names. It runs through plain maps, from a record's field
+// too, and hands anything else over to the general one.
+template <PathEnd kEnd>
+class FieldPath final : public GeneralPath {
+ public:
+  FieldPath(const PathRoot& root, std::span<const PathSegment> steps, PathUse use,
+            std::span<const Key> keys)
+      : GeneralPath(root, steps, use),
+        keys_(keys),
+        first_optional_(std::ranges::find_if(steps, is_optional_step) - steps.begin()) {}
+
+  Value evaluate(Frame& frame) const override {
+    const Value root = frame.banks[root_.bank][root_.slot];
+    return root.is_map() ? walk(frame, root, 0) : start_at_record(frame, root);
+  }
+
+ private:
+  [[gnu::always_inline]] Value walk(Frame& frame, Value value, size_t first_step) const {
+    const size_t selections = keys_.size() - (kEnd == PathEnd::kTest ? 1 : 0);
+    for (size_t i = first_step; i < selections; ++i) {
+      const Entry* entry = value.find_entry(keys_[i]);
+      if (!entry) {
+        if (kEnd != PathEnd::kOptional || i < first_optional_ || !value.is_map()) {
+          return hand_over(frame, value, i);
+        }
+        frame.charge_units(i + root_cost_);
+        return kNone;
+      }
+      value = entry->value;
+    }
+    if constexpr (kEnd == PathEnd::kTest) {
+      if (!value.is_map()) return hand_over(frame, value, selections);
+      value = Value::boolean(value.find_entry(keys_.back()) != nullptr);
+    }
+    frame.charge_units(keys_.size() + root_cost_);
+    return kEnd == PathEnd::kOptional ? optional_of(frame.arena, value) : value;
+  }
+
+  [[gnu::noinline]] Value start_at_record(Frame& frame, Value root) const {
+    const Expr& first = *steps_[0].expr;
+    const Collection* record =
+        first.slot >= 0 && first.kind == ExprKind::kSelect ? as_collection(root) : nullptr;
+    if (record && record->type().kind == TypeKind::kObject) {
+      const auto field = record->find_field(first.slot, keys_[0].value(), frame.arena);
+      if (field && !field->is_error()) return walk(frame, *field, 1);
+    }
+    return GeneralPath::evaluate(frame);
+  }
+
+  [[gnu::noinline]] Value hand_over(Frame& frame, Value value, size_t step) const {
+    frame.charge_units(step);
+    const auto state = step > first_optional_ ? Cursor::State::kOptional : Cursor::State::kPlain;
+    return follow(frame, {value, state}, step);
+  }
+
+  std::span<const Key> keys_;
+  size_t first_optional_;
+};
+
+class TracedPath final : public GeneralPath {
+ public:
+  // `keys` is empty unless the path is a variable and then names, none optional.
+  TracedPath(const PathRoot& root, std::span<const PathSegment> steps, PathUse use,
+             const Node& untraced, std::span<const Key> keys)
+      : GeneralPath(root, steps, use), untraced_(untraced), keys_(keys) {}
+
+  Value evaluate(Frame& frame) const override {
+    if (!frame.tracer) return untraced_.evaluate(frame);
+    const std::optional<Value> brief =
+        frame.traces_briefly && !keys_.empty() ? trace_last_step(frame) : std::nullopt;
+    return brief ? *brief : trace_each_step(frame);
+  }
+
+ private:
+  // None unless plain maps, none of them empty, lead to a result.
+  std::optional<Value> trace_last_step(Frame& frame) const {
+    const Value root = frame.banks[root_.bank][root_.slot];
+    Value map = root;
+    for (const Key key : keys_.first(keys_.size() - 1)) map = map[key];
+    const Value* found = map.find(keys_.back());
+    if (map.entries().empty() || (!found && !is_test_)) return std::nullopt;
+    const Value result = is_test_ ? Value::boolean(found != nullptr) : *found;
+    frame.charge_units(keys_.size() + root_cost_);
+
+    Tracer& tracer = *frame.tracer;
+    const Expr& last = *steps_.back().expr;
+    tracer.enter(last);
+    if (root_.bank == Frame::kLocals) {
+      tracer.enter(*root_.expr);
+      tracer.leave(*root_.expr, root);
+    }
+    tracer.look_up(last, map, keys_.back().value(), found != nullptr);
+    tracer.leave(last, result);
+    return result;
+  }
+
+  Value trace_each_step(Frame& frame) const {
     Tracer& tracer = *frame.tracer;
     for (size_t i = steps_.size(); i-- > 0;) tracer.enter(*steps_[i].expr);
     if (root_.is_slot) tracer.enter(*root_.expr);
@@ -232,10 +303,34 @@ class TracedPath final : public GeneralPath {
     if (!steps_.empty()) tracer.leave(*steps_.back().expr, result);
     return result;
   }
+
+  const Node& untraced_;
+  std::span<const Key> keys_;
 };
 
-bool is_plain_name(const PathSegment& step) {
-  return step.key.is_constant && step.key.constant.is_string() && !step.expr->is_optional;
+// Empty unless the path is a variable and then names.
+std::span<const Key> keys_of(Arena& arena, const PathRoot& root,
+                             std::span<const PathSegment> steps) {
+  const auto is_name = [](const PathSegment& step) {
+    return step.key.is_constant && step.key.constant.is_string();
+  };
+  if (!root.is_slot || !std::ranges::all_of(steps, is_name)) return {};
+  const std::span keys(arena.allocate_array<Key>(steps.size()), steps.size());
+  for (size_t i = 0; i < keys.size(); ++i) new (&keys[i]) Key(steps[i].key.constant.as_string());
+  return keys;
+}
+
+Operand make_untraced_path(Arena& arena, const PathRoot& root, std::span<const PathSegment> steps,
+                           PathUse use, std::span<const Key> keys) {
+  if (root.is_slot && steps.empty()) return make_node<SlotPath>(arena, root, steps, use);
+  if (keys.empty()) return make_node<GeneralPath>(arena, root, steps, use);
+  const bool is_test = steps.back().expr->kind == ExprKind::kHas;
+  if (std::ranges::any_of(steps, is_optional_step)) {
+    return is_test ? make_node<GeneralPath>(arena, root, steps, use)
+                   : make_node<FieldPath<PathEnd::kOptional>>(arena, root, steps, use, keys);
+  }
+  return is_test ? make_node<FieldPath<PathEnd::kTest>>(arena, root, steps, use, keys)
+                 : make_node<FieldPath<PathEnd::kValue>>(arena, root, steps, use, keys);
 }
 
 }  // namespace
@@ -247,16 +342,12 @@ bool is_valid_index(Value key) {
 
 Operand make_path(Arena& arena, const PathRoot& root, std::span<const PathSegment> steps,
                   PathUse use, bool traced) {
-  if (traced) return make_node<TracedPath>(arena, root, steps, use);
-  if (!root.is_slot || !std::ranges::all_of(steps, is_plain_name)) {
-    return make_node<GeneralPath>(arena, root, steps, use);
-  }
-  const std::span keys(arena.allocate_array<Key>(steps.size()), steps.size());
-  for (size_t i = 0; i < keys.size(); ++i) new (&keys[i]) Key(steps[i].key.constant.as_string());
-  if (!steps.empty() && steps.back().expr->kind == ExprKind::kHas) {
-    return make_node<FieldPath<true>>(arena, root, steps, use, keys);
-  }
-  return make_node<FieldPath<false>>(arena, root, steps, use, keys);
+  const std::span<const Key> keys = keys_of(arena, root, steps);
+  const Operand untraced = make_untraced_path(arena, root, steps, use, keys);
+  if (!traced) return untraced;
+  const bool is_optional = std::ranges::any_of(steps, is_optional_step);
+  return make_node<TracedPath>(arena, root, steps, use, *untraced.node,
+                               is_optional ? keys.first(0) : keys);
 }
 
 }  // namespace usher::cel

@@ -5,11 +5,13 @@
 #include "cel/plan/planner.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "cel/cancel.h"
 #include "cel/plan/aggregates.h"
 #include "cel/plan/calls.h"
+#include "cel/plan/idioms.h"
 #include "cel/plan/loops.h"
 #include "cel/plan/operators.h"
 #include "cel/plan/paths.h"
@@ -85,6 +87,7 @@ class Planner {
         return make_conditional(arena_, condition, then, plan(expr[2], PathUse::kResolved));
       }
       case ExprKind::kCall:
+        if (!tree_.traced && is_string_sum(expr)) return plan_string_sum(expr);
         return plan_call(expr, plan_children(expr));
       case ExprKind::kMacro:
         return plan_macro(expr);
@@ -96,8 +99,24 @@ class Planner {
   std::vector<Operand> plan_children(const Expr& expr) {
     std::vector<Operand> operands;
     operands.reserve(expr.children.size());
-    for (const Expr* child : expr.children) operands.push_back(plan(*child));
+    for (const Expr* child : expr.children) {
+      // A trace gains nothing from a literal argument.
+      const bool is_literal = expr.kind == ExprKind::kCall && child->kind == ExprKind::kLiteral;
+      operands.push_back(is_literal ? Operand::of(child->literal) : plan(*child));
+    }
     return operands;
+  }
+
+  Operand plan_string_sum(const Expr& expr) {
+    std::vector<const Expr*> backwards;
+    const Expr* first = &expr;
+    for (; is_string_sum(*first) && backwards.size() + 1 < kMostStringTerms;
+         first = first->children[0]) {
+      backwards.push_back(first->children[1]);
+    }
+    std::vector<Operand> terms = {plan(*first)};
+    for (const Expr* term : std::views::reverse(backwards)) terms.push_back(plan(*term));
+    return make_string_sum(arena_, terms);
   }
 
   void gather_terms(const Expr& expr, ExprKind kind, std::vector<Operand>& terms) {
@@ -229,8 +248,12 @@ class Planner {
     }
     const std::vector<Operand> parts = plan_children(macro);
     if (macro.macro == Macro::kSortBy) return plan_sort_by(macro, parts[0], parts[1]);
-    return make_loop(arena_, macro, parts[0],
-                     parts.size() == 3 ? std::optional(parts[1]) : std::nullopt, parts.back());
+    const Operand loop =
+        make_loop(arena_, macro, parts[0],
+                  parts.size() == 3 ? std::optional(parts[1]) : std::nullopt, parts.back());
+    const Expr* sought = tree_.traced ? nullptr : sought_among_strings(macro, parts[0]);
+    return sought ? make_string_search(arena_, macro, parts[0].constant, plan(*sought), loop)
+                  : loop;
   }
 
   Operand plan_sort_by(const Expr& macro, Operand list, Operand key) {

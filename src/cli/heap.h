@@ -1,0 +1,13 @@
+#pragma once
+
+#include "usher/state.h"
+
+namespace usher::cli {
+
+// Trades a few megabytes for fewer page faults, which are a third of a short run's time.
+void tune_heap_for_short_run();
+
+// Spares the process the time that taking the state apart would cost.
+void keep_until_exit(const State& state);
+
+}  // namespace usher::cli
