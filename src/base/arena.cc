@@ -7,8 +7,6 @@
 namespace usher {
 namespace {
 
-// Blocks double, so that the many arenas that hold one small document stay small.
-constexpr size_t kFirstBlockBytes = 1024;
 constexpr size_t kLargestBlockBytes = 256 * 1024;
 
 }  // namespace
@@ -42,14 +40,20 @@ void Arena::rewind(Mark mark) {
   end_ = block_ ? block_->begin() + block_->capacity : nullptr;
 }
 
-void* Arena::allocate_in_new_block(size_t bytes) {
+void Arena::expect(size_t bytes) {
+  bytes = std::min({bytes, kLargestBlockBytes, limit_ - std::min(limit_, reserved_)});
+  if (bytes <= static_cast<size_t>(end_ - next_)) return;
+  next_ = static_cast<char*>(allocate_in_new_block(bytes, 0));
+}
+
+void* Arena::allocate_in_new_block(size_t bytes, size_t least) {
   if (bytes > limit_ || reserved_ + bytes > limit_) throw ArenaExhausted(limit_);
   bytes = round_up(bytes);
   Block* block = nullptr;
   if (spare_ && spare_->capacity >= bytes) {
     block = std::exchange(spare_, nullptr);
   } else {
-    const size_t usual = std::clamp(reserved_, kFirstBlockBytes, kLargestBlockBytes);
+    const size_t usual = std::clamp(reserved_, least, kLargestBlockBytes);
     const size_t capacity = std::max(bytes, usual);
     block = new (::operator new(sizeof(Block) + capacity)) Block{nullptr, capacity};
   }

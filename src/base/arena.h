@@ -67,6 +67,9 @@ class Arena {
     return {place, items.size()};
   }
 
+  // Makes room for about this much in one block.
+  void expect(size_t bytes);
+
   // A state to come back to: rewind() frees all that was allocated since mark().
   struct Mark {
     const void* block;
@@ -81,8 +84,11 @@ class Arena {
  private:
   struct Block;
 
+  // Blocks double, so that the many arenas that hold one small document stay small.
+  static constexpr size_t kFirstBlockBytes = 1024;
+
   static size_t round_up(size_t bytes) { return (bytes + 7) & ~size_t{7}; }
-  void* allocate_in_new_block(size_t bytes);
+  void* allocate_in_new_block(size_t bytes, size_t least = kFirstBlockBytes);
   void swap(Arena& other) noexcept;
 
   char* next_ = nullptr;

@@ -9,6 +9,8 @@ namespace usher::cel {
 
 Compilation compile(std::string_view source, const Environment& environment) {
   auto ast = std::make_shared<Ast>(Ast{environment});
+  constexpr size_t kUsualBytesOfByte = 20;
+  ast->arena.expect(source.size() * kUsualBytesOfByte);
   ast->source = ast->arena.copy(source);
   IssueList issues;
   parse(*ast, issues);

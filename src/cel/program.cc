@@ -20,9 +20,9 @@ const Value* with_unbound_slots(std::span<const Value> variables, size_t needed,
   return padded;
 }
 
-Outcome run_to_end(const Operand& root, Frame& frame) {
+Outcome run_to_end(const Node& root, Frame& frame) {
   try {
-    const Value value = root(frame);
+    const Value value = root.evaluate(frame);
     return {value, frame.cost};
   } catch (const Cancelled& cancelled) {
     return {error(frame.arena.copy(cancelled.what())), frame.cost, true};
@@ -38,6 +38,13 @@ void Frame::exceed(uint64_t final_cost) {
 
 struct Program::Plan : NodeTree {};
 
+Program::Program(std::shared_ptr<const Plan> plan)
+    : root_(plan->root),
+      local_count_(static_cast<uint32_t>(plan->local_count)),
+      slot_count_(static_cast<uint16_t>(std::bit_width(plan->slots_read))),
+      is_traced_(plan->traced),
+      plan_(std::move(plan)) {}
+
 Result<Program> Program::plan(std::shared_ptr<const Ast> ast, Tracing tracing) {
   auto plan = std::make_shared<Plan>();
   plan->ast = std::move(ast);
@@ -47,7 +54,6 @@ Result<Program> Program::plan(std::shared_ptr<const Ast> ast, Tracing tracing) {
 }
 
 Outcome Program::evaluate(const Evaluation& evaluation) const {
-  const Plan& plan = *plan_;
   Arena& arena = evaluation.arena;
   // Left uninitialised: a macro sets its locals before they are read.
   alignas(Value) char stack_locals[kLocalsOnStack * sizeof(Value)];
@@ -55,18 +61,17 @@ Outcome Program::evaluate(const Evaluation& evaluation) const {
               reinterpret_cast<Value*>(stack_locals),
               arena,
               std::min(evaluation.cost_limit, kHighestCostLimit),
-              plan.traced ? evaluation.tracer : nullptr};
+              is_traced_ ? evaluation.tracer : nullptr};
   frame.traces_briefly = frame.tracer && frame.tracer->is_brief();
   try {
-    const size_t slots = std::bit_width(plan.slots_read);
-    if (slots > evaluation.variables.size()) {
-      frame.banks[Frame::kVariables] = with_unbound_slots(evaluation.variables, slots, arena);
+    if (slot_count_ > evaluation.variables.size()) {
+      frame.banks[Frame::kVariables] = with_unbound_slots(evaluation.variables, slot_count_, arena);
     }
-    if (plan.local_count > kLocalsOnStack) {
-      frame.locals = arena.allocate_array<Value>(plan.local_count);
+    if (local_count_ > kLocalsOnStack) {
+      frame.locals = arena.allocate_array<Value>(local_count_);
     }
     frame.banks[Frame::kLocals] = frame.locals;
-    return run_to_end(plan.root, frame);
+    return run_to_end(*root_, frame);
   } catch (const ArenaExhausted&) {
     return {error("operation cancelled: usher's memory limit for an evaluation exceeded"),
             frame.cost, true, true};

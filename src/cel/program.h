@@ -11,6 +11,7 @@
 
 namespace usher::cel {
 
+class Node;
 class Tracer;
 
 inline constexpr uint64_t kDefaultCostLimit = 1'000'000;
@@ -53,8 +54,13 @@ class Program {
 
  private:
   struct Plan;
-  explicit Program(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)) {}
+  explicit Program(std::shared_ptr<const Plan> plan);
 
+  // Copied from the plan, which spares each evaluation a cache miss.
+  const Node* root_;
+  uint32_t local_count_;
+  uint16_t slot_count_;
+  bool is_traced_;
   std::shared_ptr<const Plan> plan_;
 };
 

@@ -53,8 +53,8 @@ Console::Console(int results, int messages)
       next_progress_(std::chrono::steady_clock::now() + kFirstProgress) {}
 
 void Console::write(std::string_view text) {
+  if (pending_.size() + text.size() > kFlushBytes) flush();
   pending_ += text;
-  if (pending_.size() >= kFlushBytes) flush();
 }
 
 void Console::flush() {

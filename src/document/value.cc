@@ -53,7 +53,7 @@ std::vector<uint32_t> lines_of_children(Value value) {
 
 Value Value::list(Arena& arena, std::span<const Value> items, std::span<const uint32_t> lines) {
   auto* copy = static_cast<Value*>(arena.allocate(items.size_bytes() + lines.size_bytes()));
-  std::ranges::copy(items, copy);
+  std::copy(items.begin(), items.end(), copy);
   std::ranges::copy(lines, reinterpret_cast<uint32_t*>(copy + items.size()));
   return {header(ValueKind::kList, items.size()) | (lines.empty() ? 0 : kHasLines),
           {.pointer = copy}};

@@ -28,16 +28,17 @@ class Dispatcher {
         arena_(arena),
         scratch_(scratch),
         verdict_(verdict),
-        inputs_(request, cluster, arena, options.schemas) {}
+        inputs_(request, cluster, arena, options.schemas),
+        is_exempt_(is_exempt(*request.resource, false)) {}
 
-  void run(const BoundPolicy& bound) {
+  void run(const BoundPolicy& bound, bool is_sure_to_match = false) {
     policy_ = bound.policy.get();
     binding_ = nullptr;
     if (bound.bindings.empty()) return note("has no binding, so it does nothing");
-    if (is_exempt(*request_.resource, bound.is_static)) {
+    if (bound.is_static ? is_exempt(*request_.resource, true) : is_exempt_) {
       return note("does not apply: the server keeps this kind from policies");
     }
-    version_ = policy_->matcher.match(inputs_);
+    version_ = is_sure_to_match ? request_.resource : policy_->matcher.match(inputs_);
     if (!version_) return note_mismatch(policy_->matcher);
 
     const std::optional<ParamKind>& kind = policy_->param_kind;
@@ -147,6 +148,17 @@ class Dispatcher {
     }
 
     const Arena::Mark before = scratch_.mark();
+    try {
+      follow_trace(validator, param, decision, violation);
+    } catch (const ArenaExhausted&) {
+      // The verdict stands; it only goes without a cause.
+      violation.explanation.clear();
+    }
+    scratch_.rewind(before);
+  }
+
+  void follow_trace(const Validator& validator, const Param& param, const Decision& decision,
+                    Violation& violation) {
     const Trace traced =
         trace(validator, decision, options_.explain ? Detail::kFull : Detail::kBrief);
     if (traced.root) options_.origin.point_at(blame_->cause_of(*traced.root), violation);
@@ -162,7 +174,6 @@ class Dispatcher {
       violation.explanation.push_back(
           fmt::format("cost: {} of the {} allowed", traced.cost, cel::kDefaultCostLimit));
     }
-    scratch_.rewind(before);
   }
 
   void publish_annotations() {
@@ -203,6 +214,7 @@ class Dispatcher {
   Arena& scratch_;
   Verdict& verdict_;
   Inputs inputs_;
+  const bool is_exempt_;
 
   const Policy* policy_ = nullptr;
   const Binding* binding_ = nullptr;
@@ -232,7 +244,9 @@ void dispatch(const PolicySet& policies, const Request& request, const Cluster& 
   if (options.explain) {
     for (const BoundPolicy& bound : policies.all()) dispatcher.run(bound);
   } else {
-    for (const BoundPolicy* bound : policies.candidates(request, arena)) dispatcher.run(*bound);
+    for (const auto [bound, is_sure] : policies.candidates(request, arena)) {
+      dispatcher.run(*bound, is_sure);
+    }
   }
   dispatcher.finish();
 }

@@ -64,7 +64,7 @@ class Explainer {
   }
 
   void explain_decided(const TraceStep& step, const TraceStep& child, size_t depth) {
-    if (step.variable) {
+    if (step.variable()) {
       if (!step.result.is_error()) state(step, depth);
       if (step.result.is_error()) add(depth, fmt::format("in {}:", quoted_source(step)));
       ++depth;

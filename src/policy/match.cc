@@ -7,11 +7,6 @@
 namespace usher::policy {
 namespace {
 
-[[gnu::always_inline]] inline bool fits(std::string_view pattern, std::string_view text) {
-  return (pattern.size() == text.size() && same_bytes(pattern.data(), text.data(), text.size())) ||
-         (pattern.size() == 1 && pattern[0] == '*');
-}
-
 [[gnu::always_inline]] inline bool any_fits(std::span<const Value> patterns,
                                             std::string_view text) {
   for (const Value pattern : patterns) {

@@ -12,6 +12,12 @@
 
 namespace usher::policy {
 
+// Whether the pattern is the text, or "*".
+[[gnu::always_inline]] inline bool fits(std::string_view pattern, std::string_view text) {
+  return (pattern.size() == text.size() && same_bytes(pattern.data(), text.data(), text.size())) ||
+         (pattern.size() == 1 && pattern[0] == '*');
+}
+
 // An entry of `resources`, cut at its first slash. Either half may be "*".
 struct ResourcePattern {
   std::string_view resource;

@@ -18,7 +18,7 @@ Phase::Phase(const Policy& policy, const Slots& slots, uint64_t budget, Arena& a
 }
 
 std::optional<Value> Phase::evaluate(const Expression& expression) {
-  const Value result = run(expression);
+  const Value result = run(expression, observer_);
   if (out_of_memory_) throw ArenaExhausted(kEvaluationMemory);
   return overspent_ ? std::nullopt : std::optional(result);
 }
@@ -38,22 +38,25 @@ std::optional<Value> Phase::find_field(size_t index, Value name, Arena& arena) c
 Value Phase::compute(size_t index) const {
   const NamedExpression& variable = policy_.variables[index];
   // Of two variables with one name the last wins, even for an expression written between them.
-  const auto last = static_cast<size_t>(policy_.variable_types.find_field(variable.name)->index);
-  if (last != index) return field(last);
+  if (policy_.has_repeated_variable) {
+    const auto last = static_cast<size_t>(policy_.variable_types.find_field(variable.name)->index);
+    if (last != index) return field(last);
+  }
   // The outcome is settled, so what remains need not be worked out.
   if (overspent_ || out_of_memory_) return cel::kNoSuchOverload;
-  const Value result = run(*variable.expression);
+  const bool is_watched = observer_ && observer_->watches_variables();
+  const Value result = run(*variable.expression, is_watched ? observer_ : nullptr);
   if (!result.is_error() || out_of_memory_) return result;
   return cel::error(scratch_, "composited variable {} fails to evaluate: {}",
                     go::quote(variable.name), cel::error_text(result));
 }
 
-Value Phase::run(const Expression& expression) const {
+Value Phase::run(const Expression& expression, Observer* observer) const {
   cel::Outcome outcome;
-  if (observer_) {
+  if (observer) {
     outcome = expression.traced_program().evaluate(
-        {.variables = slots_, .arena = scratch_, .tracer = &observer_->begin(expression)});
-    observer_->end(expression, outcome);
+        {.variables = slots_, .arena = scratch_, .tracer = &observer->begin(expression)});
+    observer->end(expression, outcome);
   } else {
     outcome = expression.program().evaluate({.variables = slots_, .arena = scratch_});
   }

@@ -14,6 +14,7 @@ namespace usher::policy {
 // within the expression that first reads them.
 class Observer {
  public:
+  virtual bool watches_variables() const { return true; }
   virtual cel::Tracer& begin(const Expression& expression) = 0;
   virtual void end(const Expression& expression, const cel::Outcome& outcome) = 0;
 
@@ -43,7 +44,7 @@ class Phase final : private cel::LazyObject {
   std::optional<Value> find(Value key, Arena& arena) const override;
   std::optional<Value> find_field(size_t index, Value name, Arena& arena) const override;
   Value compute(size_t index) const override;
-  Value run(const Expression& expression) const;
+  Value run(const Expression& expression, Observer* observer) const;
 
   const Policy& policy_;
   Slots slots_;

@@ -27,11 +27,11 @@ class Expression {
  public:
   Expression(std::string_view source, Path path, int line, std::shared_ptr<const cel::Ast> ast,
              cel::Program program)
-      : source_(source),
-        path_(std::move(path)),
+      : program_(std::move(program)),
         line_(line),
-        ast_(std::move(ast)),
-        program_(std::move(program)) {}
+        source_(source),
+        path_(std::move(path)),
+        ast_(std::move(ast)) {}
 
   // As written. The AST's source is this or a trimmed part of it.
   std::string_view source() const { return source_; }
@@ -48,13 +48,13 @@ class Expression {
   }
 
  private:
+  cel::Program program_;
+  mutable std::optional<cel::Program> traced_;
+  mutable std::once_flag planned_;
+  int line_;
   std::string_view source_;
   Path path_;
-  int line_;
   std::shared_ptr<const cel::Ast> ast_;
-  cel::Program program_;
-  mutable std::once_flag planned_;
-  mutable std::optional<cel::Program> traced_;
 };
 
 // A match condition, a variable or an audit annotation.
@@ -92,6 +92,7 @@ struct Policy {
   uint64_t slots_read = 0;
   bool has_message_expressions = false;
   bool has_escaped_variable = false;
+  bool has_repeated_variable = false;
 };
 
 struct ParamRef {

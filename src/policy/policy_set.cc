@@ -17,37 +17,53 @@ PolicySet::PolicySet(std::vector<BoundPolicy> policies) : policies_(std::move(po
 }
 
 void PolicySet::index(uint32_t policy, const Rule& rule) {
+  const Matcher& matcher = policies_[policy].policy->matcher;
+  const bool is_unconditional = matcher.exclusions.empty() &&
+                                matcher.namespace_selector.selects_everything() &&
+                                matcher.object_selector.selects_everything() &&
+                                rule.scope == Scope::kAny && rule.resource_names.empty();
   for (const Value group : rule.groups) {
     for (const ResourcePattern& pattern : rule.resources) {
-      Candidates& list = index_[std::string(group.text())][std::string(pattern.resource)];
-      if (list.empty() || list.back().policy != policy) list.push_back({policy, 0});
+      Listings& list = index_[std::string(group.text())][std::string(pattern.resource)];
+      if (list.empty() || list.back().policy != policy) list.push_back({policy});
       list.back().verbs |= rule.verbs;
+      if (is_unconditional && pattern.subresource.empty() && !rule.versions.empty()) {
+        list.back().sure_verbs = rule.verbs;
+        list.back().sure_version = rule.versions[0].text();
+      }
     }
   }
 }
 
-std::span<const BoundPolicy* const> PolicySet::candidates(const Request& request,
-                                                          Arena& arena) const {
-  ArenaVector<const BoundPolicy*> found(arena);
-  const auto add_group = [&](std::string_view group) {
+std::span<const PolicySet::Candidate> PolicySet::candidates(const Request& request,
+                                                            Arena& arena) const {
+  ArenaVector<Candidate> found(arena);
+  const kube::Kind& sent = *request.resource;
+  const unsigned verb = 1U << static_cast<int>(request.verb);
+  const auto add_group = [&](std::string_view group, bool is_as_sent) {
     const auto resources = index_.find(group);
     if (resources == index_.end()) return;
-    for (const std::string_view resource : {request.resource->plural, std::string_view("*")}) {
+    for (const std::string_view resource : {sent.plural, std::string_view("*")}) {
       const auto list = resources->second.find(resource);
       if (list == resources->second.end()) continue;
       found.reserve(found.size() + list->second.size());
-      for (const auto [policy, verbs] : list->second) {
-        if ((verbs >> static_cast<int>(request.verb) & 1) != 0) found.push_back(&policies_[policy]);
+      for (const Listing& listing : list->second) {
+        if ((listing.verbs & verb) == 0) continue;
+        const bool is_sure = is_as_sent && (listing.sure_verbs & verb) != 0 &&
+                             fits(listing.sure_version, sent.version);
+        found.push_back({&policies_[listing.policy], is_sure});
       }
     }
   };
-  add_group(request.resource->group);
-  add_group("*");
-  for (const kube::Kind* equivalent : request.resource->equivalents) {
-    if (equivalent->group != request.resource->group) add_group(equivalent->group);
+  add_group(sent.group, request.subresource.empty());
+  add_group("*", request.subresource.empty());
+  for (const kube::Kind* equivalent : sent.equivalents) {
+    if (equivalent->group != sent.group) add_group(equivalent->group, false);
   }
-  if (!std::ranges::is_sorted(found)) std::ranges::sort(found);
-  return {found.begin(), std::unique(found.begin(), found.end())};
+  if (!std::ranges::is_sorted(found, {}, &Candidate::policy)) {
+    std::ranges::sort(found, {}, &Candidate::policy);
+  }
+  return {found.begin(), std::ranges::unique(found, {}, &Candidate::policy).begin()};
 }
 
 bool is_exempt(const kube::Kind& resource, bool policy_is_static) {

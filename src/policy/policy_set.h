@@ -25,21 +25,29 @@ class PolicySet {
 
   std::span<const BoundPolicy> all() const { return policies_; }
 
+  struct Candidate {
+    const BoundPolicy* policy;
+    // Its matchConstraints take the request as it was sent, so they need not be read.
+    bool is_sure;
+  };
   // In order, those with a binding whose rules might match the request.
-  std::span<const BoundPolicy* const> candidates(const Request& request, Arena& arena) const;
+  std::span<const Candidate> candidates(const Request& request, Arena& arena) const;
 
  private:
-  struct Candidate {
+  struct Listing {
     uint32_t policy;
-    uint8_t verbs;
+    uint8_t verbs = 0;
+    // For these verbs, every request in this version, or "*", to the resource itself matches.
+    uint8_t sure_verbs = 0;
+    std::string sure_version = {};
   };
-  using Candidates = std::vector<Candidate>;
+  using Listings = std::vector<Listing>;
 
   void index(uint32_t policy, const Rule& rule);
 
   std::vector<BoundPolicy> policies_;
   // By group, then by resource. Either may be "*".
-  StringMap<StringMap<Candidates>> index_;
+  StringMap<StringMap<Listings>> index_;
 };
 
 // Whether the server keeps the resource from the policy, so that none can lock the cluster up.

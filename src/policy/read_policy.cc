@@ -136,6 +136,7 @@ class PolicyReader {
                          "expression is not specified");
     if (is_blank_text(variable["expression"])) return;
     if (name.text().find("__") != std::string_view::npos) policy_.has_escaped_variable = true;
+    if (policy_.variable_types.find_field(name.text())) policy_.has_repeated_variable = true;
     policy_.variables.push_back({name.text(), expression});
     policy_.variable_types.add(
         name.text(),

@@ -3,54 +3,62 @@
 #include "kubecel/admission.h"
 
 namespace usher::policy {
-namespace {
 
-class Recorder final : public Observer, private cel::Tracer {
+// It owns nothing outside the validator's arena, where it lives as long as its steps.
+class Recorder final : private Observer, private cel::Tracer {
  public:
-  Recorder(const Policy& policy, Detail detail, Arena& arena)
-      : policy_(policy),
+  Recorder(const Validator& validator, Stage stage, Detail detail)
+      : policy_(validator.policy),
         detail_(detail),
-        arena_(arena),
-        frames_(arena),
-        variables_(arena, policy.variables.size()) {
-    for (size_t i = 0; i < policy.variables.size(); ++i) variables_.push_back(nullptr);
+        arena_(validator.arena),
+        phase_(policy_, validator.slots(stage), Phase::kBudget, arena_, this) {}
+
+  Trace record(const Expression& expression) {
+    phase_.evaluate(expression);
+    return result_;
   }
 
-  const Trace& result() const { return result_; }
-
-  cel::Tracer& begin(const Expression& expression) override {
-    frames_.push_back(std::exchange(frame_, {&expression.ast()}));
-    return *this;
-  }
-
-  void end(const Expression& expression, const cel::Outcome& outcome) override {
-    result_ = {outcome.cancelled ? nullptr : frame_.root, outcome.cost};
-    for (size_t i = 0; i < policy_.variables.size(); ++i) {
-      if (policy_.variables[i].expression == &expression) variables_[i] = result_.root;
+  const TraceStep* variable(std::string_view name) {
+    const std::optional<cel::FieldType> field = policy_.variable_types.find_field(name);
+    if (!field) return nullptr;
+    for (const Variable* known = variables_; known; known = known->next) {
+      if (known->index == field->index) return known->root;
     }
-    frame_ = frames_[frames_.size() - 1];
-    frames_.erase(frames_.end() - 1);
+    auto* traced = arena_.make<Variable>(field->index, nullptr, variables_);
+    variables_ = traced;
+    return traced->root = record(*policy_.variables[field->index].expression).root;
   }
 
  private:
-  // The state of one expression's evaluation.
-  struct Frame {
-    const cel::Ast* ast = nullptr;
-    TraceStep* root = nullptr;
-    TraceStep* open = nullptr;
+  struct Variable {
+    int index;
+    const TraceStep* root;
+    const Variable* next;
   };
+
+  bool watches_variables() const override { return false; }
+
+  cel::Tracer& begin(const Expression& expression) override {
+    ast_ = &expression.ast();
+    open_ = root_ = nullptr;
+    return *this;
+  }
+
+  void end(const Expression& /*expression*/, const cel::Outcome& outcome) override {
+    result_ = {outcome.cancelled ? nullptr : root_, outcome.cost};
+  }
 
   bool is_brief() const override { return detail_ == Detail::kBrief; }
 
   void enter(const cel::Expr& expr) override {
-    TraceStep* parent = frame_.open;
-    auto* step = arena_.make<TraceStep>(&expr, frame_.ast, parent);
-    frame_.open = step;
+    TraceStep* parent = open_;
+    auto* step = arena_.make<TraceStep>(&expr, ast_, parent);
+    open_ = step;
     if (!parent) {
-      frame_.root = step;
+      root_ = step;
       return;
     }
-    if (parent->expr->kind == cel::ExprKind::kMacro && parent->key.is_int()) {
+    if (parent->key.is_int() && parent->expr->kind == cel::ExprKind::kMacro) {
       step->range = parent->container;
       step->element = static_cast<size_t>(parent->key.as_int());
     }
@@ -58,48 +66,40 @@ class Recorder final : public Observer, private cel::Tracer {
     parent->last_child = step;
   }
 
-  void leave(const cel::Expr& expr, Value result) override {
-    TraceStep* step = frame_.open;
-    step->result = result;
-    if (expr.kind == cel::ExprKind::kSelect && expr[0].binding == cel::Binding::kVariable &&
-        expr[0].slot == kubecel::kVariablesSlot) {
-      const auto field = policy_.variable_types.find_field(expr.name);
-      if (field) step->variable = variables_[static_cast<size_t>(field->index)];
-    }
+  void leave(const cel::Expr& /*expr*/, Value result) override {
+    open_->result = result;
     // Only this class builds steps, and it makes none of them const.
-    frame_.open = const_cast<TraceStep*>(step->parent);
+    open_ = const_cast<TraceStep*>(open_->parent);
   }
 
-  void look_up(const cel::Expr& /*expr*/, Value container, Value key, bool /*found*/) override {
-    frame_.open->container = container;
-    frame_.open->key = key;
+  void look_up(const cel::Expr& expr, Value container, Value key, bool /*found*/) override {
+    open_->container = container;
+    open_->key = key;
+    if (container.kind() == ValueKind::kOpaque && expr.kind == cel::ExprKind::kSelect &&
+        expr[0].binding == cel::Binding::kVariable && expr[0].slot == kubecel::kVariablesSlot) {
+      open_->recorder = this;
+    }
   }
 
   // While a macro runs, its step holds the range and the place reached.
   void iterate(const cel::Expr& /*macro*/, Value range, size_t index) override {
     if (!range.is_list() && !range.is_map()) return;
-    frame_.open->container = range;
-    frame_.open->key = Value::integer(static_cast<int64_t>(index));
+    open_->container = range;
+    open_->key = Value::integer(static_cast<int64_t>(index));
   }
 
   const Policy& policy_;
   Detail detail_;
   Arena& arena_;
-  Frame frame_;
-  ArenaVector<Frame> frames_;
-  ArenaVector<const TraceStep*> variables_;
+  Phase phase_;
+  const cel::Ast* ast_ = nullptr;
+  TraceStep* root_ = nullptr;
+  TraceStep* open_ = nullptr;
+  const Variable* variables_ = nullptr;
   Trace result_;
 };
 
-struct RecordedPhase {
-  RecordedPhase(const Validator& validator, Stage stage, Detail detail)
-      : recorder(validator.policy, detail, validator.arena),
-        phase(validator.policy, validator.slots(stage), Phase::kBudget, validator.arena,
-              &recorder) {}
-
-  Recorder recorder;
-  Phase phase;
-};
+namespace {
 
 template <typename Predicate>
 const TraceStep* first_child_that(const TraceStep& step, Predicate predicate) {
@@ -129,20 +129,16 @@ const TraceStep* deciding_element(const TraceStep& step) {
 }  // namespace
 
 Trace trace(const Validator& validator, const Decision& decision, Detail detail) {
-  try {
-    // It owns nothing outside the arena, and a step's value may be its `variables`.
-    auto* evaluation = new (validator.arena.allocate(sizeof(RecordedPhase)))
-        RecordedPhase(validator, decision.stage, detail);
-    evaluation->phase.evaluate(*decision.expression);
-    return evaluation->recorder.result();
-  } catch (const ArenaExhausted&) {
-    // The verdict stands; it only goes without a cause.
-    return {};
-  }
+  void* place = validator.arena.allocate(sizeof(Recorder));
+  return (new (place) Recorder(validator, decision.stage, detail))->record(*decision.expression);
+}
+
+const TraceStep* TraceStep::variable() const {
+  return recorder ? recorder->variable(expr->name) : nullptr;
 }
 
 const TraceStep* deciding_child(const TraceStep& step) {
-  if (step.variable) return step.variable;
+  if (const TraceStep* variable = step.variable()) return variable;
   if (step.result.is_error()) {
     return first_child_that(step, [](const TraceStep& child) { return child.result.is_error(); });
   }

@@ -5,6 +5,8 @@
 
 namespace usher::policy {
 
+class Recorder;
+
 // One evaluation of one sub-expression.
 struct TraceStep {
   const cel::Expr* expr;
@@ -15,8 +17,8 @@ struct TraceStep {
   // Of a selection, an index or has(): what was searched, and for what.
   Value container = {};
   Value key = {};
-  // Of `variables.NAME`: the evaluation of that variable.
-  const TraceStep* variable = nullptr;
+  // Set if `container` is the policy's `variables`.
+  Recorder* recorder = nullptr;
   // Of a macro's filter or body: the element's place in the range. Otherwise `range` is null.
   Value range = {};
   size_t element = 0;
@@ -25,6 +27,8 @@ struct TraceStep {
   TraceStep* last_child = nullptr;
   TraceStep* next = nullptr;
 
+  // Of `variables.NAME`: the evaluation of that variable, which is traced when first asked for.
+  const TraceStep* variable() const;
   std::string_view text() const { return ast->text_of(*expr); }
   Value element_value() const {
     return range.is_list() ? range.items()[element] : range.entries()[element].value;
@@ -40,7 +44,7 @@ struct Trace {
 enum class Detail : bool { kBrief, kFull };
 
 // Evaluates the expression of a decision once more, and records how it came to its result.
-// The trace lives in the validator's arena.
+// The trace lives in the validator's arena. Making it, and following it, may throw ArenaExhausted.
 Trace trace(const Validator& validator, const Decision& decision, Detail detail);
 
 // The child that settled the step's result, if one did: the operand that failed or short-circuited,

@@ -19,7 +19,7 @@ Value with_own_identity(Value key, const Expr& source, Arena& arena) {
 
 class AggregateNode final : public Node {
  public:
-  AggregateNode(const Expr& expr, std::span<const Operand> parts) : expr_(expr), parts_(parts) {}
+  AggregateNode(const Expr& expr, std::span<const Term> parts) : expr_(expr), parts_(parts) {}
 
   Value evaluate(Frame& frame) const override {
     if (expr_.kind == ExprKind::kList) return charged(frame, build_list(frame), kListCreationCost);
@@ -89,13 +89,13 @@ class AggregateNode final : public Node {
   }
 
   const Expr& expr_;
-  std::span<const Operand> parts_;
+  std::span<const Term> parts_;
 };
 
 }  // namespace
 
 Operand make_aggregate(Arena& arena, const Expr& expr, std::span<const Operand> parts) {
-  return make_node<AggregateNode>(arena, expr, arena.copy_array(parts));
+  return make_node<AggregateNode>(arena, expr, terms_of(arena, parts));
 }
 
 }  // namespace usher::cel

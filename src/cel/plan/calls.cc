@@ -96,7 +96,7 @@ class CallNode final : public Node {
     return overload ? overload->call(call) : call_with_plain_arguments(callee_, call);
   }
 
-  std::array<Operand, kArity> arguments_;
+  std::array<Term, kArity> arguments_;
   Callee callee_;
   Implementation unchecked_;
   CostRule cost_;

@@ -15,7 +15,7 @@ bool is_ascii_string(Value value) { return value.is_string() && utf8::is_ascii(v
 // While the terms are ASCII, whose cost is known from their size, they are joined only at the end.
 class StringSumNode final : public Node {
  public:
-  explicit StringSumNode(std::span<const Operand> terms) : terms_(terms) {
+  StringSumNode(Arena& arena, std::span<const Operand> terms) : terms_(terms_of(arena, terms)) {
     for (size_t i = 0; i < terms.size(); ++i) {
       if (terms[i].is_constant && is_ascii_string(terms[i].constant)) ascii_constants_ |= 1U << i;
     }
@@ -56,11 +56,11 @@ class StringSumNode final : public Node {
   }
 
   Value add_rest(Frame& frame, Value sum, size_t first) const {
-    for (const Operand& term : terms_.subspan(first)) sum = add_term(frame, sum, term(frame));
+    for (const Term& term : terms_.subspan(first)) sum = add_term(frame, sum, term(frame));
     return sum;
   }
 
-  std::span<const Operand> terms_;
+  std::span<const Term> terms_;
   uint32_t ascii_constants_ = 0;
 };
 
@@ -93,8 +93,8 @@ class StringSearchNode final : public Node {
  private:
   bool is_exists_;
   std::span<const Value> strings_;
-  Operand sought_;
-  Operand loop_;
+  Term sought_;
+  Term loop_;
 };
 
 bool is_variable_of(const Expr& macro, const Expr& expr) {
@@ -115,7 +115,7 @@ bool is_string_sum(const Expr& expr) {
 }
 
 Operand make_string_sum(Arena& arena, std::span<const Operand> terms) {
-  return make_node<StringSumNode>(arena, arena.copy_array(terms));
+  return make_node<StringSumNode>(arena, arena, terms);
 }
 
 const Expr* sought_among_strings(const Expr& macro, const Operand& range) {

@@ -15,13 +15,14 @@ namespace {
 
 struct LoopParts {
   const Expr& macro;
-  Operand range;
-  std::optional<Operand> filter;
-  Operand body;
+  Term range;
+  Term body;
+  bool has_constant_body;
+  std::optional<Term> filter;
 };
 
 // Whether to go on with this element. A filter's failure replaces any earlier one.
-bool passes(Frame& frame, const Operand& filter, Value& failure) {
+bool passes(Frame& frame, const Term& filter, Value& failure) {
   const Value verdict = filter(frame);
   if (!verdict.is_bool()) failure = verdict.is_error() ? verdict : kNoSuchOverload;
   return verdict.is_true();
@@ -96,7 +97,7 @@ class ListFold : public ExhaustiveFold {
     if (loop.filter && !passes(frame, *loop.filter, failure_)) return;
     frame.charge(1);
     const Value item = loop.body(frame);
-    if (!loop.body.is_constant) frame.charge(kListCreationCost);
+    if (!loop.has_constant_body) frame.charge(kListCreationCost);
     frame.charge(1);
     if (item.is_error() && !failure_.is_error()) failure_ = item;
     list_.push_back(item);
@@ -193,7 +194,7 @@ template <typename Fold>
 class LoopNode final : public Node {
  public:
   explicit LoopNode(const LoopParts& parts)
-      : loop_(parts), local_(parts.macro.slot), has_two_(parts.macro.variables.size() == 2) {}
+      : local_(parts.macro.slot), has_two_(parts.macro.variables.size() == 2), loop_(parts) {}
 
   Value evaluate(Frame& frame) const override {
     Value range = loop_.range(frame);
@@ -226,9 +227,9 @@ class LoopNode final : public Node {
     }
   }
 
-  LoopParts loop_;
   int local_;
   bool has_two_;
+  LoopParts loop_;
 };
 
 class LazyBindingNode final : public Node {
@@ -242,14 +243,14 @@ class LazyBindingNode final : public Node {
 
  private:
   int local_;
-  Operand body_;
+  Term body_;
 };
 
 }  // namespace
 
 Operand make_loop(Arena& arena, const Expr& macro, Operand range, std::optional<Operand> filter,
                   Operand body) {
-  const LoopParts parts{macro, range, filter, body};
+  const LoopParts parts{macro, range, body, body.is_constant, filter};
   switch (macro.macro) {
     case Macro::kAll:
       return make_node<LoopNode<QuantifierFold<false>>>(arena, parts);

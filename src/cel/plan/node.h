@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <span>
 
 #include "base/arena.h"
 #include "cel/ast.h"
@@ -60,6 +62,29 @@ struct Operand {
     return node ? node->evaluate(frame) : constant;
   }
 };
+
+// An operand as a node holds it: in half the room, since the time that a library of policies takes
+// goes mostly to fetching its nodes from memory.
+class Term {
+ public:
+  Term(const Operand& operand = {})
+      : value_(operand.node ? Value::handle(kNodeKind, operand.node) : operand.constant) {}
+
+  [[gnu::always_inline]] Value operator()(Frame& frame) const {
+    return value_.kind() == kNodeKind ? value_.pointer<Node>()->evaluate(frame) : value_;
+  }
+
+ private:
+  static constexpr auto kNodeKind = static_cast<ValueKind>(0xFF);
+
+  Value value_;
+};
+
+inline std::span<const Term> terms_of(Arena& arena, std::span<const Operand> operands) {
+  Term* terms = arena.allocate_array<Term>(operands.size());
+  std::uninitialized_copy(operands.begin(), operands.end(), terms);
+  return {terms, operands.size()};
+}
 
 template <typename T, typename... Args>
 Operand make_node(Arena& arena, Args&&... args) {

@@ -15,11 +15,11 @@ namespace {
 template <bool kDecidedBy>
 class LogicNode final : public Node {
  public:
-  explicit LogicNode(std::span<const Operand> terms) : terms_(terms) {}
+  explicit LogicNode(std::span<const Term> terms) : terms_(terms) {}
 
   Value evaluate(Frame& frame) const override {
     Value result = Value::boolean(!kDecidedBy);
-    for (const Operand& term : terms_) {
+    for (const Term& term : terms_) {
       const Value value = term(frame);
       if (value.is_bool()) [[likely]] {
         if (value.as_bool() == kDecidedBy) return value;
@@ -31,7 +31,7 @@ class LogicNode final : public Node {
   }
 
  private:
-  std::span<const Operand> terms_;
+  std::span<const Term> terms_;
 };
 
 class NotNode final : public Node {
@@ -46,7 +46,7 @@ class NotNode final : public Node {
   }
 
  private:
-  Operand operand_;
+  Term operand_;
 };
 
 class ConditionalNode final : public Node {
@@ -61,9 +61,9 @@ class ConditionalNode final : public Node {
   }
 
  private:
-  Operand condition_;
-  Operand then_;
-  Operand otherwise_;
+  Term condition_;
+  Term then_;
+  Term otherwise_;
 };
 
 class EqualityNode final : public Node {
@@ -95,8 +95,8 @@ class EqualityNode final : public Node {
     return negated_ ? Value::boolean(!same.is_true()) : same;
   }
 
-  Operand left_;
-  Operand right_;
+  Term left_;
+  Term right_;
   bool negated_;
 };
 
@@ -114,8 +114,8 @@ class OptionalOrNode final : public Node {
   }
 
  private:
-  Operand left_;
-  Operand right_;
+  Term left_;
+  Term right_;
   bool unwrap_;
 };
 
@@ -132,7 +132,7 @@ class SetMembershipNode final : public Node {
   }
 
  private:
-  Operand item_;
+  Term item_;
   Value set_;
 };
 
@@ -163,7 +163,7 @@ class TracedNode final : public Node {
 
  private:
   const Expr& expr_;
-  Operand operand_;
+  Term operand_;
 };
 
 // A number stands in a set for itself in each other kind, so a huge one can disagree with `==`.
@@ -188,8 +188,8 @@ void add_set_members(ArenaVector<Entry>& members, Value item) {
 
 }  // namespace
 
-Operand make_logic(Arena& arena, std::span<const Operand> terms, bool decided_by) {
-  terms = arena.copy_array(terms);
+Operand make_logic(Arena& arena, std::span<const Operand> operands, bool decided_by) {
+  const std::span<const Term> terms = terms_of(arena, operands);
   return decided_by ? make_node<LogicNode<true>>(arena, terms)
                     : make_node<LogicNode<false>>(arena, terms);
 }

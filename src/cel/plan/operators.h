@@ -8,7 +8,7 @@
 namespace usher::cel {
 
 // `||` is decided by true, and `&&` by false.
-Operand make_logic(Arena& arena, std::span<const Operand> terms, bool decided_by);
+Operand make_logic(Arena& arena, std::span<const Operand> operands, bool decided_by);
 Operand make_not(Arena& arena, Operand operand);
 Operand make_conditional(Arena& arena, Operand condition, Operand then, Operand otherwise);
 Operand make_equality(Arena& arena, Operand left, Operand right, bool negated);

@@ -27,9 +27,9 @@ struct PathSegment {
 // Where a path is only a branch of `?:` or an index, its root is free of cost.
 enum class PathUse : bool { kResolved, kEvaluated };
 
-// Borrows the steps.
-Operand make_path(Arena& arena, const PathRoot& root, std::span<const PathSegment> steps,
-                  PathUse use, bool traced);
+// Borrows the steps. What is seldom needed goes to `cold`.
+Operand make_path(Arena& arena, Arena& cold, const PathRoot& root,
+                  std::span<const PathSegment> steps, PathUse use, bool traced);
 
 bool is_valid_index(Value key);
 

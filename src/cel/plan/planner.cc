@@ -58,6 +58,9 @@ class Planner {
   explicit Planner(NodeTree& tree)
       : tree_(tree), arena_(tree.arena), initializers_(tree.ast->local_count) {
     tree.local_count = tree.ast->local_count;
+    constexpr size_t kUsualBytesOfNode = 56;
+    tree.arena.expect(tree.ast->id_limit * kUsualBytesOfNode);
+    tree.cold.expect(tree.ast->id_limit * kUsualBytesOfNode);
   }
 
   Operand plan(const Expr& expr, PathUse use = PathUse::kEvaluated) {
@@ -139,19 +142,20 @@ class Planner {
     if (operand.is_constant || (kind != TypeKind::kOptional && kind != TypeKind::kDyn)) {
       return operand;
     }
-    return make_path(arena_, {.expr = &expr, .computed = operand}, {}, PathUse::kResolved, false);
+    return make_path(arena_, tree_.cold, {.expr = &expr, .computed = operand}, {},
+                     PathUse::kResolved, false);
   }
 
   Operand plan_path(const Expr& expr, PathUse use) {
     size_t count = 0;
     for (const Expr* step = &expr; is_path_step(*step); step = step->children[0]) ++count;
-    const std::span steps(arena_.allocate_array<PathSegment>(count), count);
+    const std::span steps(tree_.cold.allocate_array<PathSegment>(count), count);
     const Expr* base = &expr;
     for (; count > 0; base = base->children[0]) steps[--count] = {base};
     const PathRoot root = is_slot_name(*base) ? slot_root(*base, base->binding, base->slot)
                                               : PathRoot{.expr = base, .computed = plan(*base)};
     for (PathSegment& step : steps) plan_key(step);
-    return make_path(arena_, root, steps, use, tree_.traced);
+    return make_path(arena_, tree_.cold, root, steps, use, tree_.traced);
   }
 
   PathRoot slot_root(const Expr& expr, Binding binding, int slot) {
@@ -259,7 +263,7 @@ class Planner {
   Operand plan_sort_by(const Expr& macro, Operand list, Operand key) {
     const int local = static_cast<int>(tree_.local_count++);
     const PathRoot root{&macro, {}, true, Frame::kLocals, local, list};
-    const Operand input = make_path(arena_, root, {}, PathUse::kEvaluated, false);
+    const Operand input = make_path(arena_, tree_.cold, root, {}, PathUse::kEvaluated, false);
     const Operand args[] = {input, make_loop(arena_, macro, input, std::nullopt, key)};
     return make_lazy_binding(arena_, local,
                              make_call(arena_, {macro.function, macro.overload}, args));
@@ -292,7 +296,8 @@ class Planner {
 
 Result<> plan_tree(NodeTree& tree) {
   try {
-    tree.root = Planner(tree).plan(*tree.ast->root);
+    const Operand root = Planner(tree).plan(*tree.ast->root);
+    tree.root = root.node ? root.node : make_precomputed(tree.arena, root.constant, 0).node;
     return {};
   } catch (const PlanFailure& problem) {
     return Diagnostic{problem.message};

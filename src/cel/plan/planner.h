@@ -14,7 +14,8 @@ struct NodeTree {
   std::shared_ptr<const Ast> ast;
   bool traced = false;
   Arena arena = Arena();
-  Operand root = {};
+  Arena cold = Arena();
+  const Node* root = nullptr;
   uint64_t slots_read = 0;
   size_t local_count = 0;
   std::vector<std::shared_ptr<const Regex>> patterns = {};
