@@ -91,11 +91,15 @@ void append_json_number(std::string& out, double value) {
   out += text;
 }
 
+size_t plain_json_prefix(std::string_view text, JsonEscape escape) {
+  return escape == JsonEscape::kHtml ? find_byte_where(text, kMayNeedHtmlEscape)
+                                     : find_byte_where(text, kMayNeedJsonEscape);
+}
+
 void append_json_string(std::string& out, std::string_view text, JsonEscape escape) {
   out += '"';
   while (true) {
-    const size_t plain = escape == JsonEscape::kHtml ? find_byte_where(text, kMayNeedHtmlEscape)
-                                                     : find_byte_where(text, kMayNeedJsonEscape);
+    const size_t plain = plain_json_prefix(text, escape);
     out += text.substr(0, plain);
     if (plain == text.size()) break;
     const utf8::Rune rune = utf8::first(text.substr(plain));

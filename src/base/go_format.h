@@ -25,4 +25,7 @@ enum class JsonEscape {
 void append_json_string(std::string& out, std::string_view text,
                         JsonEscape escape = JsonEscape::kControls);
 
+// The length of the start of `text` that surely needs no escape.
+size_t plain_json_prefix(std::string_view text, JsonEscape escape);
+
 }  // namespace usher::go

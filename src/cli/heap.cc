@@ -16,6 +16,7 @@ void tune_heap_for_short_run() {
   constexpr size_t kKeptBytes = 4 * kHugePage;
   // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started.
   mallopt(M_TRIM_THRESHOLD, 2 * kKeptBytes);
+  mallopt(M_MXFAST, 0);  // Each large allocation would merge these chunks again.
   mallopt(M_TOP_PAD, kKeptBytes);
   mallopt(M_MMAP_THRESHOLD, kHugePage);
   // NOLINTEND(concurrency-mt-unsafe)

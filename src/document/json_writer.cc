@@ -1,47 +1,39 @@
 #include "document/json_writer.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <stdexcept>
 #include <vector>
 
 namespace usher {
 
-JsonWriter& JsonWriter::key(std::string_view name) {
-  string(name);
-  out_ += ':';
-  return end_key();
-}
-
-JsonWriter& JsonWriter::quoted_key(std::string_view name_and_colon) {
-  start_item();
-  out_ += name_and_colon;
-  return end_key();
-}
-
-JsonWriter& JsonWriter::end_key() {
-  if (style_.indent > 0) out_ += ' ';
-  place_ = Place::kBeforeValue;
-  return *this;
-}
-
 JsonWriter& JsonWriter::string(std::string_view text) {
-  start_item();
-  go::append_json_string(out_, text, style_.escape);
-  return *this;
+  start_item(text.size() + 2);
+  if (go::plain_json_prefix(text, style_.escape) == text.size()) {
+    *next_ = '"';
+    next_ += 1 + text.copy(next_ + 1, text.size());
+    *next_++ = '"';
+  } else {
+    trim();
+    go::append_json_string(out_, text, style_.escape);
+    make_room(2);
+  }
+  return end_value();
 }
 
 JsonWriter& JsonWriter::integer(int64_t number) {
-  start_item();
-  const fmt::format_int digits(number);
-  out_.append(digits.data(), digits.size());
-  return *this;
+  constexpr size_t kMostDigits = 20;
+  start_item(kMostDigits);
+  next_ = std::to_chars(next_, end_, number).ptr;
+  return end_value();
 }
 
 JsonWriter& JsonWriter::value(Value value) {
+  if (value.is_string()) return string(value.as_string());
   if (value.is_int()) return integer(value.as_int());
+  if (value.is_bool()) return boolean(value.as_bool());
+  if (value.is_null()) return verbatim("null");
   if (value.is_list()) {
     begin_array();
     for (const Value item : value.items()) this->value(item);
@@ -62,30 +54,24 @@ JsonWriter& JsonWriter::value(Value value) {
     }
     return end_object();
   }
-  start_item();
-  write_scalar(value);
-  return *this;
-}
-
-void JsonWriter::write_scalar(Value value) {
-  if (value.is_string()) {
-    go::append_json_string(out_, value.as_string(), style_.escape);
-  } else if (value.is_null()) {
-    out_ += "null";
-  } else if (value.is_bool()) {
-    out_ += value.as_bool() ? "true" : "false";
-  } else if (value.kind() == ValueKind::kUint) {
-    out_ += std::to_string(value.as_uint());
-  } else if (value.is_double() && std::isfinite(value.as_double())) {
-    go::append_json_number(out_, value.as_double());
-  } else {
+  if (value.kind() == ValueKind::kUint) return verbatim(std::to_string(value.as_uint()));
+  if (!value.is_double() || !std::isfinite(value.as_double())) {
     throw std::invalid_argument("the value has no JSON form");
   }
+  std::string digits;
+  go::append_json_number(digits, value.as_double());
+  return verbatim(digits);
+}
+
+JsonWriter& JsonWriter::verbatim(std::string_view json) {
+  start_item(json.size());
+  next_ += json.copy(next_, json.size());
+  return end_value();
 }
 
 JsonWriter& JsonWriter::open(char bracket) {
-  start_item();
-  out_ += bracket;
+  start_item(1);
+  *next_++ = bracket;
   place_ = Place::kInEmptyContainer;
   ++depth_;
   return *this;
@@ -93,21 +79,33 @@ JsonWriter& JsonWriter::open(char bracket) {
 
 JsonWriter& JsonWriter::close(char bracket) {
   --depth_;
-  if (style_.indent > 0 && place_ == Place::kAfterValue) break_line();
-  out_ += bracket;
+  if (style_.indent > 0 && place_ == Place::kAfterValue) break_line(0);
+  make_room(1);
+  *next_++ = bracket;
   place_ = Place::kAfterValue;
-  return *this;
+  return end_value();
 }
 
-inline void JsonWriter::start_item() {
-  if (place_ == Place::kAfterValue) out_ += ',';
-  if (style_.indent > 0 && place_ != Place::kBeforeValue) break_line();
-  place_ = Place::kAfterValue;
+void JsonWriter::break_line(size_t room_after) {
+  const size_t spaces = static_cast<size_t>(depth_) * style_.indent;
+  make_room(1 + spaces + room_after);
+  *next_ = '\n';
+  next_ = std::fill_n(next_ + 1, spaces, ' ');
 }
 
-void JsonWriter::break_line() {
-  out_ += '\n';
-  out_.append(static_cast<size_t>(depth_) * style_.indent, ' ');
+void JsonWriter::grow(size_t size) {
+  constexpr size_t kMostAhead = 2048;
+  trim();
+  const size_t used = out_.size();
+  out_.resize(used + size);
+  out_.resize(std::min(out_.capacity(), out_.size() + kMostAhead));
+  next_ = out_.data() + used;
+  end_ = out_.data() + out_.size();
+}
+
+void JsonWriter::trim() {
+  if (next_) out_.resize(static_cast<size_t>(next_ - out_.data()));
+  next_ = end_ = nullptr;
 }
 
 std::string to_json(Value value, JsonStyle style) {

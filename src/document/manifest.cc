@@ -64,6 +64,8 @@ size_t scalar_start(std::string_view text, std::string_view key) {
 
 Result<Value> parse_as_kubectl_sends(ManifestSource& source) {
   ParseOptions options = {.whole_doubles_as_ints = true, .warnings = &source.warnings};
+  constexpr size_t kUsualBytesOfByte = 4;
+  source.arena.expect(source.document.text.size() * kUsualBytesOfByte);
   Result<Value> value = parse_document(source.arena, source.document, options);
   if (!value || (*value)["kind"].text() != "AdmissionReview") return value;
   // A review never passes through kubectl, so its 4.0 is still a double.

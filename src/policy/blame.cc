@@ -81,7 +81,7 @@ const Blame::Place* Blame::find_container(Value value) const {
 
 const Blame::Place* Blame::find_string(Value value) {
   const auto is_it = [value](Value other) {
-    return other.is_string() && other.size() > 0 && other.pointer<char>() == value.pointer<char>();
+    return other.is_string() && other.pointer<char>() == value.pointer<char>() && other.size() > 0;
   };
   for (const Container& container : containers_) {
     for (const auto& [key, child] : container.value.entries()) {

@@ -29,7 +29,12 @@ class Dispatcher {
         scratch_(scratch),
         verdict_(verdict),
         inputs_(request, cluster, arena, options.schemas),
-        is_exempt_(is_exempt(*request.resource, false)) {}
+        is_exempt_(is_exempt(*request.resource, false)) {
+    constexpr size_t kUsualScratchBytes = 8 * 1024;
+    scratch.reset();
+    scratch.expect(kUsualScratchBytes);
+    scratch_start_ = scratch.mark();
+  }
 
   void run(const BoundPolicy& bound, bool is_sure_to_match = false) {
     policy_ = bound.policy.get();
@@ -42,7 +47,7 @@ class Dispatcher {
     if (!version_) return note_mismatch(policy_->matcher);
 
     const std::optional<ParamKind>& kind = policy_->param_kind;
-    const ParamSet* params = kind ? inputs_.cluster().find_params(*kind) : nullptr;
+    const ParamSet* params = kind ? params_of(*kind) : nullptr;
     if (kind && !params) {
       const auto [group, version] = kube::split_api_version(kind->api_version);
       return fail_to_configure(
@@ -59,7 +64,9 @@ class Dispatcher {
 
   void finish() {
     verdict_.allowed = verdict_.code == 0;
-    std::ranges::move(warnings_of(verdict_.violations), std::back_inserter(verdict_.warnings));
+    std::vector<std::string> warnings = warnings_of(verdict_.violations);
+    verdict_.warnings.insert(verdict_.warnings.end(), std::move_iterator(warnings.begin()),
+                             std::move_iterator(warnings.end()));
     const size_t most = options_.version.minor >= 37 ? 50 : 1;
     if (std::string text = failure_annotation(verdict_.violations, most); !text.empty()) {
       verdict_.audit_annotations.emplace_back(kFailureAnnotationKey, std::move(text));
@@ -67,6 +74,13 @@ class Dispatcher {
   }
 
  private:
+  // The policies of a library tend to share one kind.
+  const ParamSet* params_of(const ParamKind& kind) {
+    if (!param_kind_ || *param_kind_ != kind) params_ = inputs_.cluster().find_params(kind);
+    param_kind_ = &kind;
+    return params_;
+  }
+
   void run_binding(const ParamSet* params) {
     if (!binding_->matcher.match(inputs_)) return note_mismatch(binding_->matcher);
     const ChosenParams chosen = choose_params(*binding_, params, request_.namespace_name, arena_);
@@ -75,7 +89,7 @@ class Dispatcher {
     }
     if (chosen.params.empty()) note("does not apply: it has no parameter, and then allows");
     for (const Param& param : chosen.params) {
-      scratch_.reset();
+      scratch_.rewind(scratch_start_);
       const Validator validator = {*policy_,     inputs_,  *version_,
                                    param.object, scratch_, options_.observer};
       record(validator, param, validator.evaluate());
@@ -117,11 +131,11 @@ class Dispatcher {
 
   Violation& add_violation(const Decision& decision, const std::vector<Action>& actions) {
     // Violations are large, and one seldom comes alone.
-    if (verdict_.violations.size() == 1) verdict_.violations.reserve(24);
+    if (verdict_.violations.size() == 1) verdict_.violations.reserve(32);
     Violation& violation = verdict_.violations.emplace_back();
-    violation.policy = policy_->name;
-    if (binding_) violation.binding = binding_->name;
-    violation.message = decision.message;
+    violation.policy = std::string(policy_->name);
+    if (binding_) violation.binding = std::string(binding_->name);
+    violation.message = std::string(decision.message);
     violation.actions = actions;
     violation.is_error = decision.is_error;
     if (options_.origin.manifest) {
@@ -212,6 +226,7 @@ class Dispatcher {
   const DispatchOptions& options_;
   Arena& arena_;
   Arena& scratch_;
+  Arena::Mark scratch_start_ = {};
   Verdict& verdict_;
   Inputs inputs_;
   const bool is_exempt_;
@@ -219,6 +234,8 @@ class Dispatcher {
   const Policy* policy_ = nullptr;
   const Binding* binding_ = nullptr;
   const kube::Kind* version_ = nullptr;
+  const ParamKind* param_kind_ = nullptr;
+  const ParamSet* params_ = nullptr;
   std::map<std::string_view, std::vector<std::string>> annotations_;
 
   std::optional<Blame> blame_;

@@ -89,23 +89,29 @@ std::vector<std::string> deliver_warnings(std::vector<std::string> texts) {
   drop_repeats(texts);
   size_t length = 0;
   size_t fitting = 0;
-  bool are_sendable = true;
+  bool are_printable_ascii = true;
   for (; fitting < texts.size() && length <= kWarningsBudget; ++fitting) {
     const std::optional<size_t> own_length = length_in_header(texts[fitting]);
-    are_sendable = are_sendable && own_length;
+    are_printable_ascii = are_printable_ascii && own_length == texts[fitting].size();
     length += own_length.value_or(0);
   }
   // The server then starts again with all that it has had so far, and goes on while there is room.
   const bool cuts = length > kWarningsBudget;
-  if (!cuts && are_sendable) return texts;
   auto sent = texts.begin();
   length = 0;
   for (size_t i = 0; i < texts.size() && (i < fitting || length < kWarningsBudget); ++i) {
-    if (cuts) cut_warning(texts[i]);
-    const std::optional<size_t> own_length = length_in_header(texts[i]);
+    std::optional<size_t> own_length;
+    if (are_printable_ascii && i < fitting) {
+      if (cuts && texts[i].size() > kCutWarningLength) texts[i].resize(kCutWarningLength);
+      own_length = texts[i].size();
+    } else {
+      if (cuts) cut_warning(texts[i]);
+      own_length = length_in_header(texts[i]);
+    }
     if (!own_length) continue;
     length += *own_length;
-    (sent++)->swap(texts[i]);
+    if (&*sent != &texts[i]) sent->swap(texts[i]);
+    ++sent;
   }
   texts.erase(sent, texts.end());
   return texts;
