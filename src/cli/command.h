@@ -13,8 +13,12 @@ namespace usher::cli {
 
 enum class ExitStatus : int { kPassed = 0, kFailed = 1, kUndecided = 2 };
 
-// An option such as "-p,--policy", or an argument such as "PATH". Help and shell completion are
-// made from these too.
+inline constexpr const char* kAbout = "Will the cluster admit this, and if not, why?";
+inline constexpr std::string_view kExitStatuses =
+    "0 admitted, valid or passed; 1 denied, invalid or failed; 2 usher could not decide.";
+
+// An option such as "-p,--policy", or an argument such as "PATH". Help, the man page and shell
+// completion are made from these too.
 struct Flag {
   using Target = std::variant<bool*, int*, std::string*, std::vector<std::string>*>;
 
@@ -26,6 +30,7 @@ struct Flag {
   bool required = false;
 
   bool is_argument() const { return !names.starts_with('-'); }
+  bool is_repeatable() const { return std::holds_alternative<std::vector<std::string>*>(target); }
 };
 
 using Flags = std::vector<Flag>;

@@ -9,14 +9,10 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/man_page.h"
 
 namespace usher::cli {
 namespace {
-
-constexpr const char* kAbout = "Will the cluster admit this, and if not, why?";
-constexpr const char* kExitStatuses =
-    "Exit status: 0 admitted, valid or passed; 1 denied, invalid or failed; 2 usher could not "
-    "decide.";
 
 CLI::Option* add_target(CLI::App& app, const Flag& flag) {
   const std::string names(flag.names);
@@ -61,6 +57,11 @@ ExitStatus report_unknown_command(std::string_view typed, const Commands& comman
 ExitStatus run_command_line(std::span<const char* const> arguments, Console& console) {
   const Commands commands = all_commands();
   const std::string_view first = arguments.size() > 1 ? arguments[1] : "";
+  // For the build, which installs the page; so it is in no help.
+  if (first == "--man-page") {
+    console.write(man_page(commands));
+    return ExitStatus::kPassed;
+  }
   CLI::App app(kAbout, "usher");
   app.set_version_flag("--version", fmt::format("usher {}", version()));
   app.require_subcommand(1);
@@ -72,7 +73,7 @@ ExitStatus run_command_line(std::span<const char* const> arguments, Console& con
     CLI::App* parser = app.add_subcommand(std::string(help.name), std::string(help.summary));
     if (help.name != first) continue;
     chosen = command.get();
-    parser->footer(fmt::format("Examples:\n{}\n{}", help.examples, kExitStatuses));
+    parser->footer(fmt::format("Examples:\n{}\nExit status: {}", help.examples, kExitStatuses));
     for (const Flag& flag : command->flags()) add_flag(*parser, flag);
   }
   if (!chosen && !first.empty() && !first.starts_with('-')) {

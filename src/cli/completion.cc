@@ -41,6 +41,80 @@ complete -o default -F _usher usher
                      cases, join(names, " "));
 }
 
+std::string zsh_quoted(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+// For a text inside a specification of _arguments.
+std::string zsh_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    escaped.append(contains(std::string_view("[]:\\"), c) ? "\\" : "").push_back(c);
+  }
+  return escaped;
+}
+
+// ":NAME:ACTION" for the flag's value.
+std::string zsh_value(const Flag& flag) {
+  static constexpr std::string_view kPathNames[] = {"DIR", "FILE", "PATH", "STATE"};
+  const std::string_view name = flag.is_argument() ? flag.names : flag.value_name;
+  if (name.empty()) return "";
+  std::string action = contains(kPathNames, name) ? "_files" : " ";
+  if (!flag.choices.empty()) action = fmt::format("({})", join(flag.choices, " "));
+  return fmt::format(":{}:{}", zsh_escaped(name), action);
+}
+
+std::string zsh_case_for(Command& command) {
+  std::vector<std::string> specifications = {zsh_quoted("--help[Print the help]")};
+  for (const Flag& flag : command.flags()) {
+    for (const std::string_view name : split(flag.names, ',')) {
+      std::string specification = flag.is_repeatable() ? "*" : "";
+      if (!flag.is_argument()) {
+        const bool takes_equals = name.starts_with("--") && !flag.value_name.empty();
+        specification +=
+            fmt::format("{}{}[{}]", name, takes_equals ? "=" : "", zsh_escaped(flag.help));
+      }
+      specifications.push_back(zsh_quoted(specification + zsh_value(flag)));
+    }
+  }
+  return fmt::format("    {}) _arguments \\\n      {} ;;\n", command.help().name,
+                     join(specifications, " \\\n      "));
+}
+
+// It works both when sourced and as the file _usher in $fpath.
+std::string zsh_script(const Commands& commands) {
+  std::string summaries;
+  std::string cases;
+  for (const auto& command : commands) {
+    const Command::Help help = command->help();
+    summaries += "    " + zsh_quoted(fmt::format("{}:{}", help.name, help.summary)) + "\n";
+    cases += zsh_case_for(*command);
+  }
+  return fmt::format(R"(#compdef usher
+_usher() {{
+  local -a summaries=(
+{}  )
+  if (( CURRENT == 2 )); then
+    _describe command summaries
+    return
+  fi
+  shift words
+  (( CURRENT-- ))
+  case $words[1] in
+{}  esac
+}}
+if [[ $zsh_eval_context[-1] == loadautofunc ]]; then
+  _usher "$@"
+else
+  (( $+functions[compdef] )) || {{ autoload -Uz compinit && compinit }}
+  compdef _usher usher
+fi
+)",
+                     summaries, cases);
+}
+
 std::string fish_quoted(std::string_view text) {
   std::string quoted = "'";
   for (const char c : text) quoted.append(c == '\'' || c == '\\' ? "\\" : "").push_back(c);
@@ -88,13 +162,8 @@ class CompletionCommand final : public Command {
   }
 
   ExitStatus run(Console& console) override {
-    const Commands commands = all_commands();
-    if (shell_ == "zsh") {
-      console.write(
-          "autoload -Uz compinit bashcompinit\n(( $+functions[compdef] )) || "
-          "compinit\nbashcompinit\n");
-    }
-    console.write(shell_ == "fish" ? fish_script(commands) : bash_script(commands));
+    const auto script = shell_ == "bash" ? bash_script : shell_ == "zsh" ? zsh_script : fish_script;
+    console.write(script(all_commands()));
     return ExitStatus::kPassed;
   }
 

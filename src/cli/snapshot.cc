@@ -13,7 +13,7 @@ namespace {
 class SnapshotCommand final : public Command {
  public:
   Help help() const override {
-    return {"snapshot", "Print a cluster's state, fit for -p.",
+    return {"snapshot", "Print a cluster's state, fit for -p",
             "  usher snapshot --context production > production.yaml\n"
             "  usher check -p production.yaml manifests/\n"};
   }
