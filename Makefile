@@ -1,5 +1,6 @@
 # A front for CMake's presets. Each target first installs the Debian packages that it lacks.
 .PHONY: all demo test sanitize lint e2e bench clean
+.PHONY: package test-install
 .NOTPARALLEL:
 
 export USHER := $(CURDIR)/build/release/usher
@@ -10,7 +11,7 @@ UNITTEST := PYTHONPATH=$(CURDIR)/tools $(PYTHON) -m unittest discover --pattern 
 all:
 	@tools/install-packages build
 	@test -f build/release/build.ninja || cmake --preset release
-	@cmake --build --preset release --target usher
+	@cmake --build --preset release --target usher usher_manual
 
 demo: all
 	@examples/demo.sh
@@ -35,6 +36,15 @@ lint:
 e2e: all
 	@tools/install-packages test e2e
 	$(UNITTEST) --start-directory tests/e2e
+
+package: all
+	@tools/install-packages package
+	cpack --config build/release/CPackConfig.cmake -B build/package
+
+# Installs the .deb on this machine and removes it again, so it needs root or sudo.
+test-install: package
+	@tools/install-packages test install-test
+	$(UNITTEST) --start-directory tests/install
 
 # make bench ONLY="files start" KEEP=/tmp/inputs; bench/run --help names the rows.
 bench:
