@@ -21,13 +21,16 @@ void tune_heap_for_short_run() {
   mallopt(M_MMAP_THRESHOLD, kHugePage);
   // NOLINTEND(concurrency-mt-unsafe)
 
-  // The heap grows from the break, so that is moved on to where a huge page can start.
+  // The heap grows from the break. That is moved to just short of where a huge page can start, so
+  // that only a run which needs more than this lead pays for one.
+  constexpr size_t kLead = 256 * 1024;
   const auto end = reinterpret_cast<uintptr_t>(sbrk(0));
-  if (reinterpret_cast<intptr_t>(sbrk(static_cast<intptr_t>(-end % kHugePage))) == -1) return;
-  void* const start = sbrk(0);
+  const auto gap = static_cast<intptr_t>(-(end + kLead) % kHugePage);
+  if (reinterpret_cast<intptr_t>(sbrk(gap)) == -1) return;
+  char* const huge_pages = static_cast<char*>(sbrk(0)) + kLead;
   // More than is free, which makes malloc take the padding too.
-  void* volatile grown = std::malloc(kHugePage / 4);
-  madvise(start, kKeptBytes, MADV_HUGEPAGE);
+  void* volatile grown = std::malloc(kLead * 3 / 4);
+  madvise(huge_pages, kKeptBytes - kHugePage, MADV_HUGEPAGE);
   std::free(grown);
 #endif
 }

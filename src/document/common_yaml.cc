@@ -313,13 +313,13 @@ class CommonYamlReader {
   // Called at its colon.
   [[gnu::always_inline]] std::string_view as_key(Scalar scalar, const char* start) const {
     require(at_ - start <= kLongestCommonKey);
-    require(!scalar.is_plain ||
+    require(!scalar.is_plain || is_surely_text(scalar.text) ||
             (resolve_plain_scalar(scalar.text).is_string() && scalar.text != "<<"));
     return scalar.text;
   }
 
   [[gnu::always_inline]] Value as_value(Scalar scalar) const {
-    if (!scalar.is_plain) return Value::string(scalar.text);
+    if (!scalar.is_plain || is_surely_text(scalar.text)) return Value::string(scalar.text);
     const Value value = resolve_plain_scalar(scalar.text);
     require(value.kind() != ValueKind::kUint);
     if (!value.is_double()) return value;

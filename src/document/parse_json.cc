@@ -22,10 +22,12 @@ namespace ondemand = simdjson::ondemand;
 // A parser that has grown to a larger document is not kept for the thread's next one.
 constexpr size_t kLargestKeptBuffer = size_t{1} << 20;
 
+bool is_json_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
 bool is_json_number(std::string_view text) {
   size_t at = 0;
   const auto take = [&](std::string_view any) {
-    const bool found = at < text.size() && any.find(text[at]) != std::string_view::npos;
+    const bool found = at < text.size() && contains(any, text[at]);
     at += found ? 1 : 0;
     return found;
   };
@@ -85,7 +87,7 @@ class JsonReader {
   void find_line_end(size_t from) { line_end_ = text_.find('\n', from); }
 
   // Places must be asked for in order.
-  int line_at(const char* place) {
+  [[gnu::always_inline]] int line_at(const char* place) {
     for (const auto offset = static_cast<size_t>(place - text_.data()); line_end_ < offset;) {
       ++line_;
       find_line_end(line_end_ + 1);
@@ -116,18 +118,18 @@ class JsonReader {
   }
 
   // A string's text, from just after its opening quote; none if it has an escape.
-  static std::optional<std::string_view> verbatim(const char* start) {
+  [[gnu::always_inline]] static std::optional<std::string_view> verbatim(const char* start) {
     const char* end = find_byte_in_padded(start, [](auto c) { return (c == '"') | (c == '\\'); });
     return *end == '"' ? std::optional(std::string_view(start, end)) : std::nullopt;
   }
 
-  std::string_view copy_unescaped(simdjson::simdjson_result<std::string_view> unescaped) const {
+  [[gnu::noinline]] std::string_view copy_unescaped(simdjson::simdjson_result<std::string_view> unescaped) const {
     std::string_view text;
     check(std::move(unescaped).get(text));
     return tree_.arena().copy(text);
   }
 
-  Value read_value(ondemand::value& json) {
+  [[gnu::always_inline]] Value read_value(ondemand::value& json) {
     const std::string_view token = json.raw_json_token();
     line_at(token);
     switch (token.empty() ? ' ' : token.front()) {
@@ -142,11 +144,11 @@ class JsonReader {
         return Value::string(*text);
       }
       default:
-        return read_literal(token.substr(0, token.find_last_not_of(" \t\r\n") + 1));
+        return read_literal(token);
     }
   }
 
-  Value read_object(ondemand::value& json) {
+  [[gnu::noinline]] Value read_object(ondemand::value& json) {
     const TreeBuilder::Open map = tree_.open_map(line_);
     ondemand::object object;
     check(json.get_object().get(object));
@@ -161,7 +163,7 @@ class JsonReader {
     return tree_.close_map(map);
   }
 
-  Value read_array(ondemand::value& json) {
+  [[gnu::noinline]] Value read_array(ondemand::value& json) {
     const TreeBuilder::Open list = tree_.open_list(line_);
     ondemand::array array;
     check(json.get_array().get(array));
@@ -175,7 +177,8 @@ class JsonReader {
   }
 
   // Numbers are read here since simdjson refuses integers past 64 bits, and Go does not.
-  Value read_literal(std::string_view token) const {
+  [[gnu::noinline]] Value read_literal(std::string_view token) const {
+    while (!token.empty() && is_json_space(token.back())) token.remove_suffix(1);
     if (token == "true" || token == "false") return Value::boolean(token == "true");
     if (token == "null") return {};
     if (!is_json_number(token)) {

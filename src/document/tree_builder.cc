@@ -9,19 +9,11 @@
 
 namespace usher {
 
-TreeBuilder::TreeBuilder(Arena& arena, const ParseOptions& options)
-    : arena_(arena), options_(options) {
-  // Enough for most manifests, and small enough for malloc's quickest path.
-  items_.reserve(32);
-  entries_.reserve(32);
-  lines_.reserve(64);
-}
-
 Value TreeBuilder::close_list(Open list) {
-  const Value value = Value::list(arena_, std::span(items_).subspan(list.first_child),
-                                  std::span(lines_).subspan(list.first_line));
-  items_.resize(list.first_child);
-  lines_.resize(list.first_line);
+  const Value value = Value::list(arena_, items_.from(list.first_child),
+                                  lines_.from(list.first_line));
+  items_.cut_to(list.first_child);
+  lines_.cut_to(list.first_line);
   --depth_;
   return value;
 }
@@ -32,12 +24,12 @@ void TreeBuilder::add_merged_entry(const Entry& entry, int line) {
 }
 
 Value TreeBuilder::close_map(Open map) {
-  const auto entries = std::span(entries_).subspan(map.first_child);
-  const Value value = Value::map(arena_, entries, std::span(lines_).subspan(map.first_line));
+  const auto entries = entries_.from(map.first_child);
+  const Value value = Value::map_of_keys(arena_, entries, lines_.from(map.first_line));
   if (value.size() < entries.size()) report_duplicates(map);
   while (!merged_.empty() && merged_.back() >= map.first_child) merged_.pop_back();
-  entries_.resize(map.first_child);
-  lines_.resize(map.first_line);
+  entries_.cut_to(map.first_child);
+  lines_.cut_to(map.first_line);
   --depth_;
   return value;
 }

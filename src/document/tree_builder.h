@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +18,40 @@ struct ParseFailure {
   Diagnostic diagnostic;
 };
 
+// A stack whose pushes the compiler can keep in registers, which std::vector's it does not.
+template <typename T>
+class ChildStack {
+ public:
+  size_t size() const { return size_; }
+  const T& operator[](size_t index) const { return items_.get()[index]; }
+  std::span<const T> from(size_t first) const { return {items_.get() + first, size_ - first}; }
+
+  [[gnu::always_inline]] T& push() {
+    if (size_ == capacity_) [[unlikely]] {
+      grow();
+    }
+    return items_.get()[size_++];
+  }
+  void cut_to(size_t size) { size_ = size; }
+
+ private:
+  struct Free {
+    void operator()(T* items) const { ::operator delete(items); }
+  };
+
+  [[gnu::noinline]] void grow() {
+    // Enough for most manifests, and small enough for malloc's quickest path.
+    capacity_ = std::max<size_t>(1024 / sizeof(T), 2 * capacity_);
+    T* larger = static_cast<T*>(::operator new(capacity_ * sizeof(T)));
+    std::uninitialized_copy_n(items_.get(), size_, larger);
+    items_.reset(larger);
+  }
+
+  std::unique_ptr<T, Free> items_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
 // What the parsers share: the children of all open containers wait on one stack, and each
 // container is copied to the arena at its exact size when it closes.
 class TreeBuilder {
@@ -25,22 +61,24 @@ class TreeBuilder {
     size_t first_line;
   };
 
-  TreeBuilder(Arena& arena, const ParseOptions& options);
+  TreeBuilder(Arena& arena, const ParseOptions& options) : arena_(arena), options_(options) {}
 
   Arena& arena() const { return arena_; }
   int depth() const { return depth_; }
 
   Open open_list(int line) { return open(items_.size(), line); }
   void add_item(Value item, int line) {
-    items_.push_back(item);
-    lines_.push_back(static_cast<uint32_t>(line));
+    items_.push() = item;
+    lines_.push() = static_cast<uint32_t>(line);
   }
   Value close_list(Open list);
 
   Open open_map(int line) { return open(entries_.size(), line); }
-  void add_entry(std::string_view key, Value value, int line) {
-    entries_.push_back({Value::string(key), value});
-    lines_.push_back(static_cast<uint32_t>(line));
+  [[gnu::always_inline]] void add_entry(Key key, Value value, int line) {
+    Entry& entry = entries_.push();
+    entry.key = key.value();
+    entry.value = value;
+    lines_.push() = static_cast<uint32_t>(line);
   }
   // An entry from a YAML merge key, which is meant to meet others of its name.
   void add_merged_entry(const Entry& entry, int line);
@@ -61,9 +99,9 @@ class TreeBuilder {
 
   Arena& arena_;
   const ParseOptions& options_;
-  std::vector<Value> items_;
-  std::vector<Entry> entries_;
-  std::vector<uint32_t> lines_;
+  ChildStack<Value> items_;
+  ChildStack<Entry> entries_;
+  ChildStack<uint32_t> lines_;
   std::vector<size_t> merged_;  // Places in entries_, ascending.
   int depth_ = 0;
 };

@@ -68,15 +68,12 @@ Value Value::map(Arena& arena, std::span<const Entry> entries, std::span<const u
   std::ranges::fill(index, 0);
 
   size_t count = 0;
-  uint64_t fingerprints = 0;  // A bit for each that was seen, which spares most keys the search.
   for (size_t i = 0; i < entries.size(); ++i) {
     Value key = entries[i].key;
     if (key.is_string()) key = Key(key.as_string()).value();
-    size_t place = count;
+    size_t place = 0;
     if (slots == 0) {
-      const uint64_t bit = uint64_t{1} << (key.is_string() ? (key.tag() + key.size()) % 64 : 0);
-      if ((fingerprints & bit) != 0) place = find_linear({kept, count}, key);
-      fingerprints |= bit;
+      place = find_linear({kept, count}, key);
     } else {
       uint32_t& slot = index[probe(kept, index, key)];
       if (slot == 0) slot = static_cast<uint32_t>(count + 1);
@@ -91,6 +88,24 @@ Value Value::map(Arena& arena, std::span<const Entry> entries, std::span<const u
     return map(arena, {kept, count}, {kept_lines, lines.empty() ? 0 : count});
   }
   return {header(ValueKind::kMap, count) | (lines.empty() ? 0 : kHasLines), {.pointer = kept}};
+}
+
+Value Value::map_of_keys(Arena& arena, std::span<const Entry> entries,
+                         std::span<const uint32_t> lines) {
+  const size_t count = entries.size();
+  if (count > kLargestLinearMap) return map(arena, entries, lines);
+  for (size_t i = 1; i < count; ++i) {
+    for (size_t earlier = 0; earlier < i; ++earlier) {
+      if (entries[earlier].key.header_ == entries[i].key.header_) return map(arena, entries, lines);
+    }
+  }
+  auto* kept = static_cast<Entry*>(arena.allocate(entries.size_bytes() + lines.size_bytes()));
+  auto* kept_lines = reinterpret_cast<uint32_t*>(kept + count);
+  for (size_t i = 0; i < count; ++i) {
+    kept[i] = entries[i];
+    kept_lines[i] = lines[i];
+  }
+  return {header(ValueKind::kMap, count) | (count == 0 ? 0 : kHasLines), {.pointer = kept}};
 }
 
 const Entry* Value::find_indexed(Value key) const {

@@ -96,6 +96,10 @@ class Value {
   static Value map(Arena& arena, std::span<const Entry> entries,
                    std::span<const uint32_t> lines = {});
 
+  // As map() with lines, but quicker, for keys that are each made by Key::value().
+  static Value map_of_keys(Arena& arena, std::span<const Entry> entries,
+                           std::span<const uint32_t> lines);
+
   // Borrows entries whose keys are distinct and each made by Key::value(): the quick way to a map.
   // Only a large one is copied, to be indexed.
   static Value map_of_distinct_keys(Arena& arena, std::span<const Entry> entries);

@@ -98,16 +98,10 @@ bool starts_like_date(std::string_view text) {
 }  // namespace
 
 Value resolve_plain_scalar(std::string_view text) {
-  constexpr size_t kLongestWord = 5;
   if (text.empty()) return {};
-  std::optional<Value> value;
-  const char first = to_lower(text[0]);
-  if (is_digit(first) || first == '-' || first == '+' || first == '.') {
-    value = resolve_number(text);
-  } else if (text.size() <= kLongestWord && (first == 'y' || first == 'n' || first == 't' ||
-                                             first == 'f' || first == 'o' || first == '~')) {
-    value = resolve_word(text);
-  }
+  if (is_surely_text(text)) return Value::string(text);
+  const bool is_numeric = is_digit(text[0]) || text[0] == '-' || text[0] == '+' || text[0] == '.';
+  const std::optional<Value> value = is_numeric ? resolve_number(text) : resolve_word(text);
   return value.value_or(Value::string(text));
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/result.h"
+#include "base/text.h"
 #include "document/value.h"
 
 // What YAML scalars mean to kubectl: YAML 1.1, less base 60, with times left as text.
@@ -12,6 +13,15 @@ namespace usher {
 // The value of an unquoted scalar. A string borrows `text`. Integers past int64 are kUint, and
 // doubles may be infinite: JSON's rules come after.
 Value resolve_plain_scalar(std::string_view text);
+
+// A quick test that holds for most of the unquoted scalars that are strings.
+inline bool is_surely_text(std::string_view text) {
+  constexpr size_t kLongestWord = 5;
+  if (text.empty() || !is_letter(text[0])) return false;
+  const char first = to_lower(text[0]);
+  return text.size() > kLongestWord || text == "name" ||
+         (first != 'y' && first != 'n' && first != 't' && first != 'f' && first != 'o');
+}
 
 // The same under an explicit tag, such as "tag:yaml.org,2002:int".
 Result<Value> resolve_tagged_scalar(Arena& arena, std::string_view tag, std::string_view text);
