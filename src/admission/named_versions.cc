@@ -32,7 +32,7 @@ void assume_named_versions(const policy::PolicySet& policies, policy::Request& r
       if (std::ranges::count(rule.groups, sent->group, &Value::text) > 0) add_versions_of(rule);
     }
   };
-  for (const auto [bound, is_sure] : policies.candidates(request, arena)) {
+  for (const auto [bound, is_sure] : policies.candidates(request, nullptr, arena)) {
     add_versions(bound->policy->matcher);
     for (const auto& binding : bound->bindings) add_versions(binding->matcher);
   }

@@ -82,12 +82,18 @@ TEST(Admit, PointsAtTheFieldThatFailed) {
            {"object.spec.containers.exists(c, c.name == 'sidecar')", "spec.containers", 9},
            {"['app', 'team'].all(k, k in object.metadata.labels)", "metadata.labels", 5},
            {"object.metadata.labels['team'] != ''", "metadata.labels.team", 5},
+           // The request is a copy of the limit, and it is the limit that is written.
+           {"object.spec.containers.map(c, c.?resources.?requests.?cpu.orValue('')).all(n, n == "
+            "'')",
+            "spec.containers[0].resources.limits.cpu", 13},
            {"object.spec.hostNetwork ? false : true", "spec.hostNetwork", 8},
            {"request.userInfo.username == 'root'", "", 1}}) {
     const Verdict verdict = verdict_on(for_pods(expression, variables), kPod);
     ASSERT_EQ(verdict.violations.size(), 1) << expression;
     EXPECT_EQ(verdict.violations[0].field, field) << expression;
     EXPECT_EQ(verdict.violations[0].line, line) << expression;
+    const Verdict explained = verdict_on(for_pods(expression, variables), kPod, {.explain = true});
+    EXPECT_EQ(explained.violations.at(0).field, field) << expression;
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/base64.h"
+#include "base/byte_scan.h"
 #include "base/go_format.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -32,6 +33,14 @@ TEST(Arena, RewindsToAMark) {
   EXPECT_EQ(kept, "kept");
 }
 
+TEST(Arena, MakesRoomOnlyWithinItsLimit) {
+  Arena arena(4096);
+  arena.expect(1 << 20);
+  const char* first = arena.allocate_array<char>(4000);
+  EXPECT_EQ(arena.allocate_array<char>(8), first + 4000);
+  EXPECT_THROW(arena.allocate(4000), ArenaExhausted);
+}
+
 TEST(Arena, RefusesToPassItsLimit) {
   Arena arena(1 << 20);
   EXPECT_THROW(arena.allocate(2 << 20), ArenaExhausted);
@@ -45,6 +54,13 @@ TEST(ByteScan, FindsAByteAtEveryPlace) {
       if (place < size) text[place] = '\xE9';
       ASSERT_EQ(utf8::ascii_prefix(text), place);
     }
+  }
+}
+
+TEST(ByteScan, CountsLineBreaksInTextsOfEverySize) {
+  for (const size_t size : {0, 1, 15, 16, 17, 127 * 16, 127 * 16 + 1, 10'000}) {
+    EXPECT_EQ(count_line_breaks(std::string(size, '\n')), size);
+    EXPECT_EQ(count_line_breaks(std::string(size, 'x') + "\n"), 1);
   }
 }
 

@@ -81,6 +81,57 @@ TEST(Program, GivesTheSameResultAndCostTracedOrNot) {
   }
 }
 
+class BriefTracer : public Tracer {
+  bool is_brief() const override { return true; }
+};
+
+// A full trace takes none of the quick nodes.
+TEST(Program, QuickNodesAgreeWithGeneralOnesAtEveryCostLimit) {
+  constexpr std::string_view kSources[] = {
+      "['Job', 'a longer name than ten', 'Pod', ''].all(k, x.a.b != k)",
+      "['Job', 'a longer name than ten', 'Pod'].exists(k, k == x.a.b)",
+      "x.a.b + '/' + x.a.b + ' and a tail of some length'",
+      "'' + x.a.b + 'é' + x.a.b + '1' + '2' + '3' + '4' + '5' + '6' + x.a.b",
+      "x.?a.?b",
+      "x.a.?b.c.orValue(1)",
+      "has(x.a.b.c) || has(x.?a.b)",
+      "[x, dyn({}), x].all(i, has(i.a) && i.a.b != 'Pod')",
+      "[optional.of(x)].map(i, i.a.b)"};
+  constexpr std::string_view kInputs[] = {R"({"a": {"b": "Pod"}})",
+                                          R"({"a": {"b": "Job"}})",
+                                          R"({"a": {"b": ""}})",
+                                          R"({"a": {"b": "a longer name than ten"}})",
+                                          R"({"a": {"b": "ééééééééééééééé"}})",
+                                          R"({"a": {"b": {"c": 2}}})",
+                                          R"({"a": {"b": [1]}})",
+                                          R"({"a": {"b": null}})",
+                                          R"({"a": {}})",
+                                          R"({"a": 1})",
+                                          "{}",
+                                          "null"};
+  for (const std::string_view source : kSources) {
+    const Program quick = test::must_plan(source);
+    const Program traced = test::must_plan(source, test::full_environment(), Tracing::kOn);
+    for (const std::string_view input : kInputs) {
+      Arena arena;
+      const Value x = *parse_json(arena, input);
+      Tracer full;
+      BriefTracer brief;
+      bool is_cancelled = true;
+      for (uint64_t limit = 0; is_cancelled; ++limit) {
+        const auto describe = [&](const Program& program, Tracer* tracer) {
+          const Outcome outcome = program.evaluate({{&x, 1}, arena, limit, tracer});
+          is_cancelled = outcome.cancelled;
+          return fmt::format("{} for {}", to_text(outcome.value), outcome.cost);
+        };
+        const std::string wanted = describe(traced, &full);
+        ASSERT_EQ(describe(quick, nullptr), wanted) << source << input << limit;
+        ASSERT_EQ(describe(traced, &brief), wanted) << source << input << limit;
+      }
+    }
+  }
+}
+
 TEST(Program, TracesElementsLookUpsAndOnlyTheBranchTaken) {
   const Program program =
       test::must_plan("x.all(i, has(i.a) ? i.a : false)", test::full_environment(), Tracing::kOn);

@@ -39,6 +39,12 @@ const LabelSelector::Requirement* LabelSelector::unmet(Value labels) const {
   return nullptr;
 }
 
+std::optional<LabelSelector::Needed> LabelSelector::needed_label() const {
+  const auto found = std::ranges::find(requirements_, Operator::kIn, &Requirement::op);
+  if (found == requirements_.end()) return std::nullopt;
+  return Needed{found->key.text(), found->values};
+}
+
 std::string LabelSelector::describe_mismatch(Value labels) const {
   const Requirement* requirement = unmet(labels);
   if (!requirement) return {};

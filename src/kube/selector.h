@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "document/value.h"
@@ -16,6 +17,13 @@ class LabelSelector {
 
   bool selects_everything() const { return requirements_.empty(); }
   bool matches(Value labels) const { return unmet(labels) == nullptr; }
+
+  // A label that all it selects must have, with one of these values.
+  struct Needed {
+    std::string_view key;
+    std::span<const Value> values;
+  };
+  std::optional<Needed> needed_label() const;
 
   // The first requirement that `labels` fail, in kubectl's notation: "tier in (a,b)".
   std::string describe_mismatch(Value labels) const;

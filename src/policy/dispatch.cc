@@ -36,7 +36,19 @@ class Dispatcher {
     scratch_start_ = scratch.mark();
   }
 
-  void run(const BoundPolicy& bound, bool is_sure_to_match = false) {
+  void run(const PolicySet& policies) {
+    if (options_.explain) {
+      for (const BoundPolicy& bound : policies.all()) run_policy(bound, false);
+    } else {
+      for (const auto [bound, is_sure] : policies.candidates(request_, &inputs_, arena_)) {
+        run_policy(*bound, is_sure);
+      }
+    }
+    finish();
+  }
+
+ private:
+  void run_policy(const BoundPolicy& bound, bool is_sure_to_match) {
     policy_ = bound.policy.get();
     binding_ = nullptr;
     if (bound.bindings.empty()) return note("has no binding, so it does nothing");
@@ -55,9 +67,15 @@ class Dispatcher {
                       "referenced by paramKind: '{}/{}, Kind={}'",
                       group, version, kind->kind));
     }
-    for (const auto& binding : bound.bindings) {
-      binding_ = binding.get();
-      run_binding(params);
+    if (bound.binding_index && !options_.explain) {
+      ArenaVector<uint32_t> chosen(arena_);
+      bound.binding_index->find(&inputs_, chosen);
+      std::ranges::sort(chosen);
+      for (const uint32_t i : std::span(chosen.begin(), std::ranges::unique(chosen).begin())) {
+        run_binding(*bound.bindings[i], params);
+      }
+    } else {
+      for (const auto& binding : bound.bindings) run_binding(*binding, params);
     }
     if (!annotations_.empty()) publish_annotations();
   }
@@ -73,7 +91,6 @@ class Dispatcher {
     }
   }
 
- private:
   // The policies of a library tend to share one kind.
   const ParamSet* params_of(const ParamKind& kind) {
     if (!param_kind_ || *param_kind_ != kind) params_ = inputs_.cluster().find_params(kind);
@@ -81,7 +98,8 @@ class Dispatcher {
     return params_;
   }
 
-  void run_binding(const ParamSet* params) {
+  void run_binding(const Binding& binding, const ParamSet* params) {
+    binding_ = &binding;
     if (!binding_->matcher.match(inputs_)) return note_mismatch(binding_->matcher);
     const ChosenParams chosen = choose_params(*binding_, params, request_.namespace_name, arena_);
     if (!chosen.error.empty()) {
@@ -257,15 +275,7 @@ void Origin::point_at(std::span<const PathStep> field, Violation& violation) con
 
 void dispatch(const PolicySet& policies, const Request& request, const Cluster& cluster,
               const DispatchOptions& options, Arena& arena, Arena& scratch, Verdict& verdict) {
-  Dispatcher dispatcher(request, cluster, options, arena, scratch, verdict);
-  if (options.explain) {
-    for (const BoundPolicy& bound : policies.all()) dispatcher.run(bound);
-  } else {
-    for (const auto [bound, is_sure] : policies.candidates(request, arena)) {
-      dispatcher.run(*bound, is_sure);
-    }
-  }
-  dispatcher.finish();
+  Dispatcher(request, cluster, options, arena, scratch, verdict).run(policies);
 }
 
 }  // namespace usher::policy

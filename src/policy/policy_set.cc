@@ -3,6 +3,24 @@
 #include <algorithm>
 
 namespace usher::policy {
+namespace {
+
+std::shared_ptr<const SelectorIndex> index_of_bindings(const BoundPolicy& bound) {
+  constexpr size_t kFewBindings = 8;
+  if (bound.bindings.size() <= kFewBindings) return nullptr;
+  const auto index = std::make_shared<SelectorIndex>();
+  for (uint32_t i = 0; i < bound.bindings.size(); ++i) index->add(i, bound.bindings[i]->matcher);
+  return index;
+}
+
+template <typename T, typename Visit>
+void visit_fitting(const StringMap<T>& patterns, std::string_view text, Visit visit) {
+  for (const std::string_view pattern : {text, std::string_view("*")}) {
+    if (const auto found = patterns.find(pattern); found != patterns.end()) visit(found->second);
+  }
+}
+
+}  // namespace
 
 PolicySet::PolicySet(std::vector<BoundPolicy> policies) : policies_(std::move(policies)) {
   std::ranges::sort(policies_, {}, [](const BoundPolicy& bound) {
@@ -11,52 +29,69 @@ PolicySet::PolicySet(std::vector<BoundPolicy> policies) : policies_(std::move(po
   for (uint32_t i = 0; i < policies_.size(); ++i) {
     BoundPolicy& bound = policies_[i];
     std::ranges::sort(bound.bindings, {}, &Binding::name);
+    bound.binding_index = index_of_bindings(bound);
     if (bound.bindings.empty()) continue;
     for (const Rule& rule : bound.policy->matcher.rules) index(i, rule);
   }
 }
 
 void PolicySet::index(uint32_t policy, const Rule& rule) {
-  const Matcher& matcher = policies_[policy].policy->matcher;
-  const bool is_unconditional = matcher.exclusions.empty() &&
-                                matcher.namespace_selector.selects_everything() &&
-                                matcher.object_selector.selects_everything() &&
-                                rule.scope == Scope::kAny && rule.resource_names.empty();
   for (const Value group : rule.groups) {
-    for (const ResourcePattern& pattern : rule.resources) {
-      Listings& list = index_[std::string(group.text())][std::string(pattern.resource)];
-      if (list.empty() || list.back().policy != policy) list.push_back({policy});
-      list.back().verbs |= rule.verbs;
-      if (is_unconditional && pattern.subresource.empty() && !rule.versions.empty()) {
-        list.back().sure_verbs = rule.verbs;
-        list.back().sure_version = rule.versions[0].text();
+    for (const auto& [resource, subresource] : rule.resources) {
+      Shelves& shelves =
+          index_[std::string(group.text())][std::string(resource)][std::string(subresource)];
+      for (size_t verb = 0; verb < shelves.size(); ++verb) {
+        if (!rule.has_verb(static_cast<Verb>(verb))) continue;
+        if (!shelves[verb]) shelves[verb] = std::make_shared<Shelf>();
+        shelve(policy, rule, *shelves[verb]);
       }
     }
   }
 }
 
-std::span<const PolicySet::Candidate> PolicySet::candidates(const Request& request,
+void PolicySet::shelve(uint32_t policy, const Rule& rule, Shelf& shelf) const {
+  if (!shelf.listings.empty() && shelf.listings.back().policy == policy) return;
+  const BoundPolicy& bound = policies_[policy];
+  const Matcher& matcher = bound.policy->matcher;
+  const bool is_sure = matcher.exclusions.empty() &&
+                       matcher.namespace_selector.selects_everything() &&
+                       matcher.object_selector.selects_everything() && rule.scope == Scope::kAny &&
+                       rule.resource_names.empty() && !rule.versions.empty();
+  const auto id = static_cast<uint32_t>(shelf.listings.size());
+  shelf.listings.push_back({policy, std::string(is_sure ? rule.versions[0].text() : "")});
+  // A paramKind that is not served fails a request whatever the bindings select.
+  const bool goes_by_bindings =
+      !SelectorIndex::needs_a_label(matcher) && !bound.policy->param_kind && !bound.binding_index;
+  if (!goes_by_bindings) return shelf.index.add(id, matcher);
+  for (const auto& binding : bound.bindings) shelf.index.add(id, binding->matcher);
+}
+
+std::span<const PolicySet::Candidate> PolicySet::candidates(const Request& request, Inputs* inputs,
                                                             Arena& arena) const {
   ArenaVector<Candidate> found(arena);
   const kube::Kind& sent = *request.resource;
-  const unsigned verb = 1U << static_cast<int>(request.verb);
+  const auto add_shelf = [&](const Shelf& shelf, bool is_as_sent) {
+    ArenaVector<uint32_t> ids(arena);
+    shelf.index.find(inputs, ids);
+    found.reserve(found.size() + ids.size());
+    for (const uint32_t id : ids) {
+      const auto& [policy, version] = shelf.listings[id];
+      found.push_back(
+          {&policies_[policy], is_as_sent && !version.empty() && fits(version, sent.version)});
+    }
+  };
   const auto add_group = [&](std::string_view group, bool is_as_sent) {
     const auto resources = index_.find(group);
     if (resources == index_.end()) return;
-    for (const std::string_view resource : {sent.plural, std::string_view("*")}) {
-      const auto list = resources->second.find(resource);
-      if (list == resources->second.end()) continue;
-      found.reserve(found.size() + list->second.size());
-      for (const Listing& listing : list->second) {
-        if ((listing.verbs & verb) == 0) continue;
-        const bool is_sure = is_as_sent && (listing.sure_verbs & verb) != 0 &&
-                             fits(listing.sure_version, sent.version);
-        found.push_back({&policies_[listing.policy], is_sure});
-      }
-    }
+    visit_fitting(resources->second, sent.plural, [&](const StringMap<Shelves>& subresources) {
+      visit_fitting(subresources, request.subresource, [&](const Shelves& shelves) {
+        const Shelf* shelf = shelves[static_cast<size_t>(request.verb)].get();
+        if (shelf) add_shelf(*shelf, is_as_sent);
+      });
+    });
   };
-  add_group(sent.group, request.subresource.empty());
-  add_group("*", request.subresource.empty());
+  add_group(sent.group, true);
+  add_group("*", true);
   for (const kube::Kind* equivalent : sent.equivalents) {
     if (equivalent->group != sent.group) add_group(equivalent->group, false);
   }

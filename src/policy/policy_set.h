@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "base/text.h"
 #include "policy/policy.h"
+#include "policy/selector_index.h"
 
 namespace usher::policy {
 
@@ -14,9 +16,12 @@ struct BoundPolicy {
   std::vector<std::shared_ptr<const Binding>> bindings = {};
   // Loaded from the server's disk: it runs first, and also judges policies and bindings.
   bool is_static = false;
+  // Set by PolicySet, if there are many bindings.
+  std::shared_ptr<const SelectorIndex> binding_index = nullptr;
 };
 
-// The policies of a cluster, indexed by the resources that they name. Immutable.
+// The policies of a cluster, indexed by the requests that they name and the labels that they need.
+// Immutable.
 class PolicySet {
  public:
   PolicySet() = default;
@@ -30,24 +35,29 @@ class PolicySet {
     // Its matchConstraints take the request as it was sent, so they need not be read.
     bool is_sure;
   };
-  // In order, those with a binding whose rules might match the request.
-  std::span<const Candidate> candidates(const Request& request, Arena& arena) const;
+  // In order, those with a binding that might match the request. With `inputs`, labels count too.
+  std::span<const Candidate> candidates(const Request& request, Inputs* inputs, Arena& arena) const;
 
  private:
   struct Listing {
     uint32_t policy;
-    uint8_t verbs = 0;
-    // For these verbs, every request in this version, or "*", to the resource itself matches.
-    uint8_t sure_verbs = 0;
-    std::string sure_version = {};
+    // Every request on its shelf in this version, or "*", matches. Empty if there is no such
+    // version.
+    std::string sure_version;
   };
-  using Listings = std::vector<Listing>;
+  // The policies for one operation on one resource.
+  struct Shelf {
+    std::vector<Listing> listings;
+    SelectorIndex index;
+  };
+  using Shelves = std::array<std::shared_ptr<Shelf>, std::size(kVerbNames)>;
 
   void index(uint32_t policy, const Rule& rule);
+  void shelve(uint32_t policy, const Rule& rule, Shelf& shelf) const;
 
   std::vector<BoundPolicy> policies_;
-  // By group, then by resource. Either may be "*".
-  StringMap<StringMap<Listings>> index_;
+  // By group, resource and subresource. Each may be "*".
+  StringMap<StringMap<StringMap<Shelves>>> index_;
 };
 
 // Whether the server keeps the resource from the policy, so that none can lock the cluster up.
