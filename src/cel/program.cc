@@ -80,6 +80,8 @@ Outcome Program::evaluate(const Evaluation& evaluation) const {
 
 const Ast& Program::ast() const { return *plan_->ast; }
 
+std::span<const char> Program::nodes_in_memory() const { return plan_->first_block; }
+
 uint64_t Program::slots_read() const { return plan_->slots_read; }
 
 }  // namespace usher::cel

@@ -48,6 +48,9 @@ class Program {
 
   const Ast& ast() const;
 
+  // Where most of what an evaluation reads lies, for those who prefetch it.
+  std::span<const char> nodes_in_memory() const;
+
   // Bit N is set if the expression names the variable in slot N. Others need not be built.
   uint64_t slots_read() const;
   bool reads(size_t slot) const { return (slots_read() >> slot & 1) != 0; }

@@ -40,8 +40,11 @@ class Dispatcher {
     if (options_.explain) {
       for (const BoundPolicy& bound : policies.all()) run_policy(bound, false);
     } else {
-      for (const auto [bound, is_sure] : policies.candidates(request_, &inputs_, arena_)) {
-        run_policy(*bound, is_sure);
+      const auto candidates = policies.candidates(request_, &inputs_, arena_);
+      for (size_t i = 0; i < candidates.size(); ++i) {
+        if (i + 4 < candidates.size()) candidates[i + 4].policy->prefetch.prepare();
+        if (i + 2 < candidates.size()) candidates[i + 2].policy->prefetch.start();
+        run_policy(*candidates[i].policy, candidates[i].is_sure);
       }
     }
     finish();

@@ -5,6 +5,15 @@
 namespace usher::policy {
 namespace {
 
+constexpr size_t kPoliciesThatFitTheCache = 200;
+
+Prefetch prefetch_of(const BoundPolicy& bound) {
+  Prefetch prefetch;
+  prefetch.add(bound.bindings[0]);
+  prefetch.add(*bound.policy);
+  return prefetch;
+}
+
 std::shared_ptr<const SelectorIndex> index_of_bindings(const BoundPolicy& bound) {
   constexpr size_t kFewBindings = 8;
   if (bound.bindings.size() <= kFewBindings) return nullptr;
@@ -31,6 +40,7 @@ PolicySet::PolicySet(std::vector<BoundPolicy> policies) : policies_(std::move(po
     std::ranges::sort(bound.bindings, {}, &Binding::name);
     bound.binding_index = index_of_bindings(bound);
     if (bound.bindings.empty()) continue;
+    bound.prefetch = policies_.size() > kPoliciesThatFitTheCache ? prefetch_of(bound) : Prefetch();
     for (const Rule& rule : bound.policy->matcher.rules) index(i, rule);
   }
 }

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "policy/policy.h"
+#include "policy/prefetch.h"
 #include "policy/selector_index.h"
 
 namespace usher::policy {
@@ -16,8 +17,9 @@ struct BoundPolicy {
   std::vector<std::shared_ptr<const Binding>> bindings = {};
   // Loaded from the server's disk: it runs first, and also judges policies and bindings.
   bool is_static = false;
-  // Set by PolicySet, if there are many bindings.
+  // PolicySet sets these, the one among many bindings and the other among many policies.
   std::shared_ptr<const SelectorIndex> binding_index = nullptr;
+  Prefetch prefetch = {};
 };
 
 // The policies of a cluster, indexed by the requests that they name and the labels that they need.

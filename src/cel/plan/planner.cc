@@ -58,9 +58,6 @@ class Planner {
   explicit Planner(NodeTree& tree)
       : tree_(tree), arena_(tree.arena), initializers_(tree.ast->local_count) {
     tree.local_count = tree.ast->local_count;
-    constexpr size_t kUsualBytesOfNode = 56;
-    tree.arena.expect(tree.ast->id_limit * kUsualBytesOfNode);
-    tree.cold.expect(tree.ast->id_limit * kUsualBytesOfNode);
   }
 
   Operand plan(const Expr& expr, PathUse use = PathUse::kEvaluated) {
@@ -74,7 +71,7 @@ class Planner {
   Operand plan_other(const Expr& expr) {
     switch (expr.kind) {
       case ExprKind::kLiteral:
-        return Operand::of(expr.literal);
+        return constant_of(expr);
       case ExprKind::kIdentifier:
         return Operand::of(expr.type->kind == TypeKind::kType ? named_type(expr.name)
                                                               : expr.literal);
@@ -99,13 +96,21 @@ class Planner {
     }
   }
 
+  // A short text is copied to lie beside the node that reads it.
+  Operand constant_of(const Expr& literal) {
+    constexpr size_t kLongestCopied = 64;
+    const Value value = literal.literal;
+    const bool is_short = value.is_string() && value.size() <= kLongestCopied;
+    return Operand::of(is_short ? Value::string(arena_, value.as_string()) : value);
+  }
+
   std::vector<Operand> plan_children(const Expr& expr) {
     std::vector<Operand> operands;
     operands.reserve(expr.children.size());
     for (const Expr* child : expr.children) {
       // A trace gains nothing from a literal argument.
       const bool is_literal = expr.kind == ExprKind::kCall && child->kind == ExprKind::kLiteral;
-      operands.push_back(is_literal ? Operand::of(child->literal) : plan(*child));
+      operands.push_back(is_literal ? constant_of(*child) : plan(*child));
     }
     return operands;
   }
@@ -295,9 +300,16 @@ class Planner {
 }  // namespace
 
 Result<> plan_tree(NodeTree& tree) {
+  constexpr size_t kUsualBytesOfExpr = 56;
+  const size_t expected = std::min<size_t>(tree.ast->id_limit, 1000) * kUsualBytesOfExpr;
+  tree.arena.expect(expected);
+  tree.cold.expect(expected);
+  const Arena::Mark start = tree.arena.mark();
   try {
     const Operand root = Planner(tree).plan(*tree.ast->root);
     tree.root = root.node ? root.node : make_precomputed(tree.arena, root.constant, 0).node;
+    const Arena::Mark end = tree.arena.mark();
+    tree.first_block = {start.next, end.block == start.block ? end.next : start.next + expected};
     return {};
   } catch (const PlanFailure& problem) {
     return Diagnostic{problem.message};

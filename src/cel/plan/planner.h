@@ -15,6 +15,7 @@ struct NodeTree {
   bool traced = false;
   Arena arena = Arena();
   Arena cold = Arena();
+  std::span<const char> first_block = {};  // Of `arena`, as far as it is used.
   const Node* root = nullptr;
   uint64_t slots_read = 0;
   size_t local_count = 0;
