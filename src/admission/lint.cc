@@ -90,7 +90,7 @@ class Linter {
 
   void finish() {
     for (const auto& [name, named] : named_) {
-      if (named.policy) all_policies_.push_back(named.policy);
+      if (named.policy) all_policies_.add(*named.policy);
     }
     for (Subject& subject : subjects_) {
       if (!subject.rejection && !subject.is_static && !subject.crd_report) check_creation(subject);
@@ -200,7 +200,7 @@ class Linter {
   bool reserves_static_names_ = libraries_.version.minor >= policy::kStaticManifestsDefaultMinor;
   std::vector<Subject> subjects_;
   std::unordered_map<std::string_view, Named> named_;
-  std::vector<const policy::Policy*> all_policies_;
+  advice::PolicyReach all_policies_;
   std::vector<std::shared_ptr<const policy::Binding>> stored_bindings_;
 };
 

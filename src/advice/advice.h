@@ -15,12 +15,26 @@
 // where the analysis cannot be sure, it says nothing.
 namespace usher::advice {
 
+// What a set of policies sees between them. For one thread.
+class PolicyReach {
+ public:
+  void add(const policy::Policy& policy) { policies_.push_back(&policy); }
+
+  // Whether any of them may match an update of the resource's scale. Only once all are added.
+  bool sees_scale_of(const kube::Kind& resource) const;
+
+ private:
+  std::vector<const policy::Policy*> policies_;
+  // Every policy asks, so searching each time would be quadratic.
+  mutable std::map<const kube::Kind*, bool> sees_scale_;
+};
+
 struct PolicyContext {
   const kube::Catalog& catalog;
   std::span<const policy::Binding* const> bindings;  // The policy's own.
   // Also true if one names it but is invalid.
   bool has_binding;
-  std::span<const policy::Policy* const> all_policies;
+  const PolicyReach& all_policies;
 };
 
 struct PolicyAdvice {

@@ -34,6 +34,13 @@ std::optional<bool> compare_constants(std::string_view function, Value a, Value 
   return std::nullopt;
 }
 
+// Counts down for each item at any depth. Lists share their parts, so a constant that is cheap to
+// make could take years to compare.
+bool has_at_most(int& items, Value value) {
+  return std::ranges::all_of(
+      value.items(), [&items](Value item) { return --items >= 0 && has_at_most(items, item); });
+}
+
 bool is_whole_object(const Fact& fact) {
   return fact.parts.size() == 1 && !fact.may_be_other &&
          (fact.parts[0].path == "object" || fact.parts[0].path == "oldObject");
@@ -149,10 +156,13 @@ Fact Rehearsal::conditional(const cel::Expr& expr) {
 Fact Rehearsal::list(const cel::Expr& expr) {
   ListBuilder constants(arena_);
   Fact items;
+  int nested_items = 1'000;
   for (const cel::Expr* child : expr.children) {
     Fact item = evaluate(*child);
     if (item.always_fails) return item;
-    if (item.constant && !child->is_optional_entry) constants.push_back(*item.constant);
+    if (item.constant && !child->is_optional_entry && has_at_most(nested_items, *item.constant)) {
+      constants.push_back(*item.constant);
+    }
     items = either(items, item);
   }
   if (constants.size() == expr.children.size()) return Fact::of(constants.build());

@@ -45,11 +45,7 @@ void advise_on_scale(const policy::Policy& policy, const PolicyContext& context,
       continue;
     }
     // A Scale has few fields, so it often has a policy of its own.
-    if (std::ranges::any_of(context.all_policies, [resource](const policy::Policy* other) {
-          return may_match(other->matcher, *resource, "scale", policy::Verb::kUpdate);
-        })) {
-      continue;
-    }
+    if (context.all_policies.sees_scale_of(*resource)) continue;
     unguarded.insert(concatenate({resource->plural, "/scale"}));
     if (line == 0) line = line_of_resource(policy, *resource);
   }
@@ -85,6 +81,16 @@ void advise_on_ephemeral_containers(const policy::Policy& policy,
 }
 
 }  // namespace
+
+bool PolicyReach::sees_scale_of(const kube::Kind& resource) const {
+  const auto [known, is_new] = sees_scale_.emplace(&resource, false);
+  if (is_new) {
+    known->second = std::ranges::any_of(policies_, [&resource](const policy::Policy* policy) {
+      return may_match(policy->matcher, resource, "scale", policy::Verb::kUpdate);
+    });
+  }
+  return known->second;
+}
 
 void advise_on_subresources(const policy::Policy& policy, const PolicyContext& context,
                             std::span<const ScenarioReads> reads, std::vector<Advice>& advice) {
