@@ -77,7 +77,10 @@ class TestCommand final : public Command {
           failure("found no test case; a suite's file name ends in {}", suite::kFileSuffix);
       report_on({.errors = {none}}, console, stream, tally);
     }
-    if (shows_coverage_ || !min_coverage_.empty()) tally.coverage = coverage.report();
+    const bool any_case_ran = tally.passed + tally.failed > 0;
+    if (any_case_ran && (shows_coverage_ || !min_coverage_.empty())) {
+      tally.coverage = coverage.report();
+    }
     const bool passed = tally.finish(stream);
     return tally.errors > 0 ? ExitStatus::kUndecided
            : passed         ? ExitStatus::kPassed
