@@ -276,7 +276,12 @@ State::Built State::build(const StateInput& input) {
     return built;
   }
   const auto contents = std::make_shared<Contents>();
-  contents->stored = admission::StateBuilder(input, built).build();
+  try {
+    contents->stored = admission::StateBuilder(input, built).build();
+  } catch (const LimitExceeded& exceeded) {
+    built.errors.push_back(failure("the state {}", exceeded.what()));
+    return built;
+  }
   contents->catalog = {contents->stored, &contents->stored->catalog};
   contents->validators = std::make_shared<const schema::Validators>(
       version, contents->stored->libraries.for_stored, policy::kEvaluationMemory);

@@ -12,6 +12,7 @@ namespace {
 
 Result<Expression::Outcome> evaluate_on(const cel::Program& program, const State::Contents& state,
                                         const admission::Attributes& attributes, Arena& arena) {
+  const TimeLimit limit;
   policy::Inputs inputs(attributes.request, state, arena, state.policy_schemas());
   const policy::Slots slots =
       inputs.slots(policy::Stage::kValidations, *attributes.request.resource, program.slots_read());
@@ -79,8 +80,8 @@ Result<Expression::Outcome> Expression::evaluate(const State& state, const Docum
     }
     show_as_returned(*attributes, arena);
     return evaluate_on(compiled_->program, state.contents(), *attributes, arena);
-  } catch (const ArenaExhausted& exhausted) {
-    return manifest.diagnostic(fmt::format("the expression {}", exhausted.what()));
+  } catch (const LimitExceeded& exceeded) {
+    return manifest.diagnostic(fmt::format("the expression {}", exceeded.what()));
   }
 }
 
@@ -94,8 +95,8 @@ Result<Expression::Outcome> Expression::evaluate(const State& state, const Reque
                                    .user = admission::user_info(request.user, arena),
                                    .dry_run = request.dry_run};
     return evaluate_on(compiled_->program, state.contents(), {empty}, arena);
-  } catch (const ArenaExhausted& exhausted) {
-    return failure("the expression {}", exhausted.what());
+  } catch (const LimitExceeded& exceeded) {
+    return failure("the expression {}", exceeded.what());
   }
 }
 

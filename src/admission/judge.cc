@@ -97,6 +97,7 @@ Result<Verdict> judge(const State::Contents& state, const Manifest& manifest,
   const BorrowedWorkspace borrowed;
   Workspace& workspace = *borrowed;
   try {
+    const TimeLimit limit;
     const Result<Attributes> attributes =
         hooks.stored_as
             ? attributes_of_stored(state, manifest, *hooks.stored_as, request, workspace.arena)
@@ -111,8 +112,10 @@ Result<Verdict> judge(const State::Contents& state, const Manifest& manifest,
       verdict.pods = std::make_shared<const Verdict>(std::move(of_pods));
     }
     return verdict;
-  } catch (const ArenaExhausted& exhausted) {
-    return manifest.diagnostic(fmt::format("judging this object {}", exhausted.what()));
+  } catch (const LimitExceeded& exceeded) {
+    return manifest.diagnostic(fmt::format("judging this object {}", exceeded.what()));
+  } catch (const std::bad_alloc&) {
+    return manifest.diagnostic("there is not enough memory to judge this object");
   }
 }
 

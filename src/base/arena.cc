@@ -19,8 +19,7 @@ struct Arena::Block {
 };
 
 ArenaExhausted::ArenaExhausted(size_t limit)
-    : std::runtime_error(fmt::format("needs more than the {} MiB of memory allowed", limit >> 20)) {
-}
+    : LimitExceeded(fmt::format("needs more than the {} MiB of memory allowed", limit >> 20)) {}
 
 Arena::~Arena() {
   reset();

@@ -6,16 +6,17 @@
 #include <limits>
 #include <new>
 #include <span>
-#include <stdexcept>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+
+#include "base/limit.h"
 
 namespace usher {
 
 // Thrown when an arena would pass its limit. Whoever set the limit catches it and refuses the
 // input.
-class ArenaExhausted : public std::runtime_error {
+class ArenaExhausted : public LimitExceeded {
  public:
   explicit ArenaExhausted(size_t limit);
 };

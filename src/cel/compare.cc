@@ -42,6 +42,7 @@ class Equality {
     switch (a.kind()) {
       case ValueKind::kString:
       case ValueKind::kBytes:
+        if (a.size() >= kSlowSize) TimeLimit::check();
         return Value::boolean(a.as_string() == b.as_string());
       case ValueKind::kDouble:
         return Value::boolean(a.as_double() == b.as_double());
@@ -139,6 +140,7 @@ const Value* find_in_map(Value map, Value key) {
 }
 
 bool list_contains(Value list, Value item, Arena& arena) {
+  if (list.size() >= kSlowSize) TimeLimit::check();
   if (item.is_string()) {
     return std::ranges::any_of(list.items(), [text = item.as_string()](Value other) {
       return other.is_string() && other.as_string() == text;

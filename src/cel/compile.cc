@@ -17,7 +17,12 @@ Compilation compile(std::string_view source, const Environment& environment) {
   if (!issues.empty()) return issues.report(Stage::kParse, source);
   check(*ast, issues);
   if (!issues.empty()) return issues.report(Stage::kCheck, source);
-  validate_literals(*ast, issues);
+  try {
+    const TimeLimit limit;
+    validate_literals(*ast, issues);
+  } catch (const LimitExceeded& problem) {
+    issues.add(IssueList::kNowhere, "in usher, this expression {}", problem.what());
+  }
   if (!issues.empty()) return issues.report(Stage::kValidate, source);
   return {.ast = std::move(ast)};
 }

@@ -29,7 +29,8 @@ Value LazyObject::field(size_t index) const {
   const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   const uintptr_t outer = outermost_frame_;
   if (outer > frame && outer - frame > kMaxLazyStackBytes) {
-    return error(arena_, "'{}' ends too long a chain of variables", record_.field_name(index));
+    throw LimitExceeded(
+        fmt::format("reaches '{}' by too long a chain of variables", record_.field_name(index)));
   }
   outermost_frame_ = std::max(outer, frame);
   slot = kFieldInProgress;

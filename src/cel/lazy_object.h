@@ -11,7 +11,7 @@ class LazyObject : public Collection {
   // The values are remembered in `arena`.
   LazyObject(const Record& record, Arena& arena) : record_(record), arena_(arena) {}
 
-  // A field that needs itself, or too long a chain of others, gives an error.
+  // A field that needs itself gives an error; too long a chain of others throws LimitExceeded.
   Value field(size_t index) const;
 
   const Type& type() const override { return record_.type(); }

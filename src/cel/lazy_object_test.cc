@@ -74,7 +74,8 @@ TEST_F(LazyFields, RefuseAChainThatWouldOverflowTheStack) {
   for (int i = 0; i < 8'000; ++i) sources.push_back(fmt::format("x.v{} + 1", i));
   const ComputedFields fields(record_, arena_, sources);
   EXPECT_EQ(fields.ask("x.v100"), "100");
-  EXPECT_THAT(fields.ask("x.v8000"), testing::HasSubstr("too long a chain"));
+  EXPECT_THAT([&] { fields.ask("x.v8000 > 0 || true"); },
+              testing::ThrowsMessage<LimitExceeded>(testing::HasSubstr("too long a chain")));
 }
 
 }  // namespace

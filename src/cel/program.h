@@ -43,7 +43,7 @@ class Program {
   // a bad constant pattern or index. A traced program gives the same results at the same cost.
   static Result<Program> plan(std::shared_ptr<const Ast> ast, Tracing tracing = Tracing::kOff);
 
-  // May be called again from within, by a LazyObject.
+  // May be called again from within, by a LazyObject. Throws LimitExceeded at usher's other limits.
   Outcome evaluate(const Evaluation& evaluation) const;
 
   const Ast& ast() const;

@@ -163,8 +163,8 @@ TEST(Program, NothingAbsorbsTheMemoryLimit) {
 TEST(Program, StopsWalkingAValueThatIsTooDeep) {
   const std::string wrap =
       ".map(a, dyn(" + test::repeated("[", 100) + "a" + test::repeated("]", 100) + "))";
-  EXPECT_THAT(test::text_of("[x]" + test::repeated(wrap, 30) + ".all(a, a == a)"),
-              testing::HasSubstr("too deeply nested"));
+  EXPECT_THAT([&] { test::text_of("[x]" + test::repeated(wrap, 30) + ".all(a, a == a)"); },
+              testing::ThrowsMessage<LimitExceeded>(testing::HasSubstr("2,000 levels")));
 }
 
 TEST(Program, ReportsUnboundVariablesOnlyWhenRead) {

@@ -2,15 +2,56 @@
 
 #include <re2/re2.h>
 
+#include "base/limit.h"
 #include "base/utf8.h"
+#include "cel/cancel.h"
 #include "cel/regex_dialect.h"
 
 namespace usher::cel {
 namespace {
 
-// Go allows programs of 128 MB. RE2 also fills its allowance with states while it matches, so only
-// a pattern that needs this much gets it.
-constexpr int64_t kLargePatternMemory = 192 << 20;
+// Room for as many instructions as Go allows, though a Unicode class takes RE2 a thousand. RE2 also
+// fills its allowance with states while it matches, so only a pattern that needs this much gets it.
+constexpr int64_t kLargePatternMemory = 40 << 20;
+constexpr size_t kLongestPattern = 256 << 10;
+constexpr size_t kMostUnicodeClasses = 1'000;
+
+// RE2 searches with a DFA. If that outgrows its memory, it turns to an NFA, which takes a step for
+// each byte and each position in the pattern, and which nothing can interrupt.
+constexpr size_t kMostNfaSteps = 200'000'000;
+thread_local bool is_too_long_for_nfa = false;
+
+void watch_slow_searches() {
+  [[maybe_unused]] static const bool once = [] {
+    re2::hooks::SetDFAStateCacheResetHook([](const auto&) { TimeLimit::check(); });
+    re2::hooks::SetDFASearchFailureHook([](const auto&) {
+      if (!is_too_long_for_nfa) return;
+      throw LimitExceeded("needs a regular expression that is too complex for so long a text");
+    });
+    return true;
+  }();
+}
+
+size_t positions_in(const RE2& regex) {
+  constexpr size_t kMostRepeats = 1'000;
+  return std::min<size_t>(std::max(regex.ProgramSize(), 0), regex.pattern().size() * kMostRepeats);
+}
+
+// What takes seconds just to parse.
+void refuse_huge_pattern(std::string_view pattern) {
+  if (pattern.size() > kLongestPattern) {
+    throw LimitExceeded("needs a regular expression of over 256 KiB");
+  }
+  size_t classes = 0;
+  for (size_t at = 0; at + 1 < pattern.size(); ++at) {
+    if (pattern[at] != '\\') continue;
+    ++at;
+    classes += pattern[at] == 'p' || pattern[at] == 'P' ? 1 : 0;
+  }
+  if (classes > kMostUnicodeClasses) {
+    throw LimitExceeded("needs a regular expression with over 1,000 Unicode classes");
+  }
+}
 
 std::unique_ptr<RE2> compile_re2(const std::string& pattern) {
   RE2::Options options;
@@ -93,10 +134,15 @@ bool is_inside_code_point(std::string_view text, size_t at) {
 }  // namespace
 
 Result<std::shared_ptr<const Regex>> Regex::compile(std::string_view pattern) {
+  refuse_huge_pattern(pattern);
+  TimeLimit::check();
   const TranslatedPattern translated =
       translate_go_pattern(pattern, {is_known_to_re2, unassigned_ranges});
   std::unique_ptr<RE2> compiled = compile_re2(translated.text);
   const RE2::ErrorCode code = compiled->error_code();
+  if (code == RE2::ErrorPatternTooLarge) {
+    throw LimitExceeded("needs a regular expression that compiles to over 40 MiB");
+  }
   // What precedes the translator's problem may be unfinished, but a mistake in it comes first.
   if (!translated.problem.empty() && (code == RE2::NoError || code == RE2::ErrorMissingParen ||
                                       code == RE2::ErrorMissingBracket)) {
@@ -106,14 +152,18 @@ Result<std::shared_ptr<const Regex>> Regex::compile(std::string_view pattern) {
   return std::make_shared<const Regex>(std::move(compiled));
 }
 
-Regex::Regex(std::unique_ptr<RE2> compiled) : compiled_(std::move(compiled)) {}
+Regex::Regex(std::unique_ptr<RE2> compiled)
+    : compiled_(std::move(compiled)),
+      longest_safe_text_(kMostNfaSteps / (positions_in(*compiled_) + 1)) {
+  watch_slow_searches();
+}
 
 Regex::~Regex() = default;
 
+size_t Regex::instructions() const { return compiled_->ProgramSize(); }
+
 bool Regex::matches(std::string_view text) const {
-  if (utf8::is_ascii(text)) {
-    return compiled_->Match(text, 0, text.size(), RE2::UNANCHORED, nullptr, 0);
-  }
+  if (utf8::is_ascii(text)) return search(text, 0, nullptr);
   // To Go each invalid byte is U+FFFD.
   if (!utf8::is_valid(text)) return find(utf8::replace_invalid(text)).has_value();
   return find(text).has_value();
@@ -123,10 +173,23 @@ std::optional<std::string_view> Regex::find(std::string_view text) const {
   return find_from(text, 0);
 }
 
+bool Regex::search(std::string_view text, size_t start, std::string_view* match) const {
+  struct Unwatch {
+    ~Unwatch() { is_too_long_for_nfa = false; }
+  } const unwatch;
+  if (text.size() - start >= kSlowSize) TimeLimit::check();
+  is_too_long_for_nfa = text.size() - start > longest_safe_text_;
+  re2::StringPiece found;
+  const bool matched =
+      compiled_->Match(text, start, text.size(), RE2::UNANCHORED, &found, match ? 1 : 0);
+  if (match) *match = {found.data(), found.size()};
+  return matched;
+}
+
 // RE2 searches by bytes, and would find \B within a code point.
 std::optional<std::string_view> Regex::find_from(std::string_view text, size_t start) const {
-  re2::StringPiece match;
-  while (compiled_->Match(text, start, text.size(), RE2::UNANCHORED, &match, 1)) {
+  std::string_view match;
+  while (search(text, start, &match)) {
     const size_t at = match.data() - text.data();
     if (!match.empty() || !is_inside_code_point(text, at)) return text.substr(at, match.size());
     start = at + 1;

@@ -11,11 +11,12 @@
 
 namespace re2 {
 class RE2;
-}
+}  // namespace re2
 
 namespace usher::cel {
 
 // A regular expression as Go's regexp package reads and matches it. Thread-safe.
+// Compiling and searching throw LimitExceeded where they would take too much memory or time.
 class Regex {
  public:
   // A failure has Go's text: "error parsing regexp: missing closing ): `(`".
@@ -23,6 +24,8 @@ class Regex {
 
   explicit Regex(std::unique_ptr<re2::RE2> compiled);
   ~Regex();
+
+  size_t instructions() const;
 
   // Whether some part of the text matches.
   bool matches(std::string_view text) const;
@@ -36,8 +39,10 @@ class Regex {
 
  private:
   std::optional<std::string_view> find_from(std::string_view text, size_t start) const;
+  bool search(std::string_view text, size_t start, std::string_view* match) const;
 
   std::unique_ptr<re2::RE2> compiled_;
+  size_t longest_safe_text_;  // That even the slowest way of searching gets through in time.
 };
 
 }  // namespace usher::cel

@@ -14,6 +14,9 @@ Result<std::shared_ptr<const Regex>> RegexCache::compile(std::string_view patter
   Result<std::shared_ptr<const Regex>> regex = Regex::compile(pattern);
   if (regex && pattern.size() <= kLongestKept) {
     const std::lock_guard lock(mutex_);
+    size_t instructions = (*regex)->instructions();
+    for (const auto& [text, kept] : kept_) instructions += kept->instructions();
+    if (instructions > kMostInstructionsKept) kept_.clear();
     if (kept_.size() == kMostKept) kept_.erase(kept_.begin());
     kept_.emplace(pattern, *regex);
   }

@@ -19,6 +19,7 @@ class RegexCache {
  private:
   static constexpr size_t kMostKept = 64;
   static constexpr size_t kLongestKept = 1024;
+  static constexpr size_t kMostInstructionsKept = 4'000'000;
 
   std::mutex mutex_;
   StringMap<std::shared_ptr<const Regex>> kept_;

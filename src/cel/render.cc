@@ -18,6 +18,7 @@ namespace {
 
 constexpr int kDeepestRendered = 1'000;
 constexpr size_t kLongestGoText = 4 << 20;
+constexpr size_t kLongestJson = 64 << 20;
 
 std::string double_literal(double number) {
   const std::string digits = go::format_g(number);
@@ -140,10 +141,14 @@ class TextWriter {
   Arena scratch_;
 };
 
-Value convert_to_json(Value value, Arena& arena, int depth) {
+// Values share their parts, so a small one may have no end when it is written out.
+Value convert_to_json(Value value, Arena& arena, int depth, size_t& bytes) {
   while (is_optional(value)) value = optional_content(value) ? *optional_content(value) : Value();
   if (const Collection* collection = as_collection(value)) value = collection->contents(arena);
-  if (depth > kDeepestRendered) return Value::string("...");
+  bytes += 2 + (value.is_string() || value.kind() == ValueKind::kBytes ? value.size() : 0);
+  if (depth > kDeepestRendered || bytes > kLongestJson) {
+    throw LimitExceeded("gives a value of over 64 MiB or over 1,000 levels");
+  }
   switch (value.kind()) {
     case ValueKind::kNull:
     case ValueKind::kBool:
@@ -160,15 +165,16 @@ Value convert_to_json(Value value, Arena& arena, int depth) {
     case ValueKind::kList: {
       ListBuilder list(arena, value.size());
       for (const Value item : value.items()) {
-        list.push_back(convert_to_json(item, arena, depth + 1));
+        list.push_back(convert_to_json(item, arena, depth + 1, bytes));
       }
       return list.build();
     }
     case ValueKind::kMap: {
       ArenaVector<Entry> entries(arena, value.size());
       for (const auto& [key, child] : value.entries()) {
-        entries.push_back({key.is_string() ? key : Value::string(arena, to_go_text(key)),
-                           convert_to_json(child, arena, depth + 1)});
+        const Value name = key.is_string() ? key : Value::string(arena, to_go_text(key));
+        bytes += name.size();
+        entries.push_back({name, convert_to_json(child, arena, depth + 1, bytes)});
       }
       return Value::map(arena, entries.span());
     }
@@ -179,7 +185,10 @@ Value convert_to_json(Value value, Arena& arena, int depth) {
 
 }  // namespace
 
-Value to_json_value(Value value, Arena& arena) { return convert_to_json(value, arena, 0); }
+Value to_json_value(Value value, Arena& arena) {
+  size_t bytes = 0;
+  return convert_to_json(value, arena, 0, bytes);
+}
 
 std::string to_text(Value value, size_t limit) { return TextWriter(limit, false).finish(value); }
 

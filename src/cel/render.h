@@ -10,7 +10,7 @@ namespace usher::cel {
 
 // The value in JSON's kinds, for to_json(). Bytes become base64; timestamps, durations, types,
 // opaque values, errors, NaN and the infinities become strings, and so do map keys; an optional
-// becomes its content or null.
+// becomes its content or null. Throws LimitExceeded if it is too large to write out.
 Value to_json_value(Value value, Arena& arena);
 
 // On one line, as CEL would write it: {"a": [1, 2.0, duration("5s")]}. Past about `limit` bytes the

@@ -71,6 +71,7 @@ class EvalCommand final : public Command {
       if (trim_space(*line).empty()) continue;
       worst = std::max(worst, evaluate(*line, state, console));
       console.flush();
+      if (console.has_failed()) break;
     }
     return prompt.is_interactive() ? ExitStatus::kPassed : worst;
   }

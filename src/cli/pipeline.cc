@@ -14,6 +14,7 @@
 
 #include "base/text.h"
 #include "cli/manifest_filter.h"
+#include "cli/memory_cap.h"
 
 namespace usher::cli {
 namespace {
@@ -135,7 +136,8 @@ class Pipeline {
     if (!batch.empty()) ticket = tickets_++;
     // A small run is over before a thread would have started.
     if (ticket == 0 && has_more) {
-      for (size_t i = 1; i < usable_cores(); ++i) threads_.emplace_back([this] { work(); });
+      for (size_t i = 1; i < affordable_threads(usable_cores()); ++i)
+        threads_.emplace_back([this] { work(); });
     }
     return batch;
   }

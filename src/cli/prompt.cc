@@ -2,11 +2,13 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <clocale>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <system_error>
 
 #include "base/environment.h"
 #include "base/shared_library.h"
@@ -30,8 +32,13 @@ std::string prepare_history_file() {
 }
 
 std::optional<std::string> read_plain_line() {
+  constexpr size_t kLongestLine = size_t{1} << 20;
   std::string line;
   for (int c = 0; (c = std::getchar()) != '\n'; line += static_cast<char>(c)) {
+    if (line.size() > kLongestLine) throw std::runtime_error("a line of input is over 1 MiB");
+    if (c == EOF && std::ferror(stdin) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot read standard input");
+    }
     if (c == EOF) return line.empty() ? std::nullopt : std::optional(line);
   }
   return line;

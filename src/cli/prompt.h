@@ -13,7 +13,7 @@ class Prompt {
 
   bool is_interactive() const { return is_interactive_; }
 
-  // None at the end.
+  // None at the end. Throws if the input cannot be read.
   std::optional<std::string> read_line();
 
  private:

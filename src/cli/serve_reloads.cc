@@ -86,7 +86,12 @@ void PolicyFiles::reload() {
 }
 
 std::optional<State> PolicyFiles::read(Remarks& remarks) const {
-  std::optional<State> state = load_state(options_, remarks);
+  std::optional<State> state;
+  try {
+    state = load_state(options_, remarks);
+  } catch (const std::bad_alloc&) {
+    remarks.errors.push_back({"there is not enough memory to read the state"});
+  }
   if (!state) return std::nullopt;
   // An emptied folder must not turn into "allow everything".
   const admission::Stored& stored = *state->contents().stored;

@@ -79,9 +79,13 @@ int first_line_of(Value value, const RawDocument& document) {
 }
 
 Result<> add_list_items(ManifestSource& source, Value list) {
+  constexpr size_t kMostListItems = 500'000;
   const Value items = list["items"];
   const int line = line_of_key(list, "items");
   if (!items.is_list() && !items.is_null()) return Diagnostic{"\"items\" is not a list", "", line};
+  if (items.size() > kMostListItems) {
+    return Diagnostic{"the list has more than 500,000 items; give them as a stream", "", line};
+  }
   std::string_view item_kind = list["kind"].text();
   if (item_kind.ends_with("List")) {
     item_kind.remove_suffix(4);

@@ -18,6 +18,9 @@ inline constexpr int kMaxNesting = 500;
 // The most text that one document may have. The API server takes 3 MiB; a List holds many objects.
 inline constexpr size_t kMaxDocumentBytes = size_t{64} << 20;
 
+// The most items and entries in one document. An object of 3 MiB has at most 1.6 million.
+inline constexpr size_t kMaxDocumentValues = 4'000'000;
+
 struct ParseOptions {
   int first_line = 1;
   // As kubectl passes numbers on: 4.0 is the integer 4. Always so in YAML.

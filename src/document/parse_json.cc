@@ -102,6 +102,7 @@ class JsonReader {
   }
 
   [[noreturn]] void fail(simdjson::error_code error) const {
+    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     TreeBuilder::fail(line_, fmt::format("invalid JSON: {}", describe_json_error(error)));
   }
 

@@ -9,6 +9,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "document/common_yaml.h"
 #include "document/tree_builder.h"
 #include "document/yaml_dialect.h"
@@ -39,10 +40,43 @@ double allowed_alias_share(size_t nodes) {
   return 0.99 - 0.89 * growth;
 }
 
+// Bounds libyaml's time for one document, however often that is read. For each node it looks
+// through all the brackets that are open, which is the unit here.
+class Effort {
+ public:
+  static constexpr size_t kOfNode = 40;
+  static constexpr size_t kOfAnchor = 200;
+
+  void spend(size_t units) {
+    spent_ += units;
+    if (spent_ <= kAllowed) return;
+    throw LimitExceeded(
+        "has too many values, anchors or levels of brackets to be read as YAML; write it as JSON");
+  }
+
+ private:
+  static constexpr size_t kAllowed = 160'000'000;
+
+  size_t spent_ = 0;
+};
+
+// libyaml compares each such directive with all before it, before it gives any event.
+void refuse_many_tag_directives(std::string_view text) {
+  constexpr size_t kMostDirectives = 100;
+  size_t count = 0;
+  for (size_t at = 1; (at = text.find("%TAG", at)) != std::string_view::npos; ++at) {
+    const auto before = static_cast<unsigned char>(text[at - 1]);
+    const bool may_start_line = before == '\n' || before == '\r' || before >= 0x80;
+    if (may_start_line && ++count > kMostDirectives) {
+      throw LimitExceeded("has more than 100 %TAG directives");
+    }
+  }
+}
+
 class YamlReader {
  public:
-  YamlReader(Arena& arena, const ParseOptions& options, std::string_view text)
-      : tree_(arena, options), text_(text), first_line_(options.first_line) {
+  YamlReader(Arena& arena, const ParseOptions& options, std::string_view text, Effort& effort)
+      : tree_(arena, options), text_(text), first_line_(options.first_line), effort_(effort) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text.data()),
                                  text.size());
@@ -55,6 +89,7 @@ class YamlReader {
   }
 
   Value read() {
+    refuse_many_tag_directives(text_);
     advance();
     if (advance() == YAML_STREAM_END_EVENT) return {};
     advance();
@@ -79,12 +114,23 @@ class YamlReader {
 
   yaml_event_type_t advance() {
     if (try_advance()) return event_.type;
+    if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
     std::string message = fmt::format("invalid YAML: {}", parser_.problem ? parser_.problem : "");
     if (parser_.context) {
       message += fmt::format(" ({} from line {})", parser_.context,
                              first_line_ + static_cast<int>(parser_.context_mark.line));
     }
-    TreeBuilder::fail(problem_line(), std::move(message));
+    TreeBuilder::fail(problem_line(), message.append(unseen_cause()));
+  }
+
+  // What an editor does not show, on the line of the problem or the one before it.
+  std::string_view unseen_cause() const {
+    if (parser_.error == YAML_READER_ERROR) return "";
+    const size_t at = utf8::offset_of(text_, parser_.problem_mark.index);
+    if (text_.substr(at).starts_with('\t')) return "; indent with spaces, not tabs";
+    constexpr size_t kTwoLines = 200;
+    const std::string_view near = text_.substr(at - std::min(at, kTwoLines), kTwoLines + 2);
+    return near.find(":\u00A0") == near.npos ? "" : "; a colon is followed by a no-break space";
   }
 
   int problem_line() const {
@@ -99,9 +145,13 @@ class YamlReader {
   void warn_of_rest() {
     const bool parsed = try_advance();
     if (parsed && event_.type == YAML_STREAM_END_EVENT) return;
+    const bool has_hidden_separator = text_.find("\r---") != std::string_view::npos;
     tree_.warn(parsed ? line() : problem_line(),
-               "kubectl ignores everything from here to the next \"---\", since the document "
-               "above has ended");
+               has_hidden_separator
+                   ? "kubectl ignores everything from here on, since it finds no \"---\" after a "
+                     "lone carriage return; save the file with LF or CRLF"
+                   : "kubectl ignores everything from here to the next \"---\", since the document "
+                     "above has ended");
   }
 
   // A node as JSON can hold it.
@@ -118,6 +168,7 @@ class YamlReader {
 
   // Reads the node that starts at the current event, and stops on its last.
   Value read_node() {
+    effort_.spend(Effort::kOfNode + (in_brackets_ ? tree_.depth() : 0));
     if (event_.type == YAML_ALIAS_EVENT) return read_alias();
     const yaml_char_t* name = event_.type == YAML_SCALAR_EVENT ? event_.data.scalar.anchor
                               : event_.type == YAML_MAPPING_START_EVENT
@@ -125,6 +176,7 @@ class YamlReader {
                                   : event_.data.sequence_start.anchor;
     if (!name) return read_content();
 
+    effort_.spend(Effort::kOfAnchor);
     Anchor* anchor = anchors_[std::string(text_of(name))] = tree_.arena().make<Anchor>();
     const Extent before = extent_;
     const int outer_deepest = std::exchange(deepest_, tree_.depth());
@@ -243,6 +295,7 @@ class YamlReader {
   TreeBuilder tree_;
   std::string_view text_;
   int first_line_;
+  Effort& effort_;
   yaml_parser_t parser_ = {};
   yaml_event_t event_ = {};
   StringMap<Anchor*> anchors_;
@@ -271,9 +324,10 @@ Result<Value> parse_any_yaml(Arena& arena, std::string_view text, const ParseOpt
   const size_t earlier_warnings = options.warnings ? options.warnings->size() : 0;
   const Arena::Mark start = arena.mark();
   std::string rewritten;
+  Effort effort;
   // Each rewrite means reading the document again, so their number is bounded by its size.
   for (size_t bytes_read = 0;; bytes_read += text.size()) {
-    YamlReader reader(arena, as_json, text);
+    YamlReader reader(arena, as_json, text, effort);
     Result<Value> value = run_parser(options, [&reader] { return reader.read(); });
     std::optional<std::string> next =
         value ? std::nullopt : rewrite_for_libyaml(text, reader.stop());

@@ -6,7 +6,6 @@
 #include "base/byte_scan.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "document/encoding.h"
 
 namespace usher {
 namespace {
@@ -60,6 +59,10 @@ class JsonExtent {
   size_t depth_ = 0;
   bool in_string_ = false;
 };
+
+Diagnostic too_large_at(int line) {
+  return {fmt::format("the document is larger than {} MiB", kMaxDocumentBytes >> 20), "", line};
+}
 
 int count_lines(std::string_view text) { return static_cast<int>(count_line_breaks(text)); }
 
@@ -166,8 +169,7 @@ bool DocumentSplitter::fill(size_t size) {
   constexpr size_t kLargestRead = 256 * 1024;
   while (!drained_ && pending().size() < size) {
     if (pending().size() > kMaxDocumentBytes) {
-      failure_ = {fmt::format("the document is larger than {} MiB", kMaxDocumentBytes >> 20), "",
-                  line_};
+      failure_ = too_large_at(line_);
       drained_ = true;
       break;
     }
@@ -210,13 +212,18 @@ Result<Value> parse_document(Arena& arena, RawDocument& document, ParseOptions o
           {"bytes that are not UTF-8 are read as U+FFFD, as kubectl does; save the file as UTF-8",
            "", document.first_line + count_lines({document.text.data(), valid})});
     }
-    document.text = replace_ill_formed_utf8(document.text);
+    document.text = replace_ill_formed_utf8(document.text, kMaxDocumentBytes);
+    if (document.text.size() > kMaxDocumentBytes) return too_large_at(document.first_line);
   }
   if (document.syntax == Syntax::kYaml) return parse_yaml(arena, document.text, options);
 
   const size_t earlier_warnings = options.warnings ? options.warnings->size() : 0;
   Result<Value> json = parse_json(arena, document.text, options);
-  if (json || document.syntax == Syntax::kJson) return json;
+  // A document that is past a limit is so as YAML too.
+  if (json || document.syntax == Syntax::kJson ||
+      !json.error().message.starts_with("invalid JSON")) {
+    return json;
+  }
   if (options.warnings) options.warnings->resize(earlier_warnings);
   Result<Value> yaml = parse_yaml(arena, document.text, options);
   return yaml ? yaml : json;

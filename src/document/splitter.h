@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "base/encoding.h"
 #include "base/result.h"
 #include "document/parse.h"
 
@@ -23,9 +23,6 @@ struct RawDocument {
   int first_line = 1;
   Syntax syntax = Syntax::kYaml;
 };
-
-// Fills the start of the buffer and gives the number of bytes, 0 at the end.
-using ReadBytes = std::function<Result<size_t>(std::span<char>)>;
 
 // Borrows `text`.
 ReadBytes read_from(std::string_view text);

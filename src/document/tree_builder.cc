@@ -81,6 +81,11 @@ void TreeBuilder::fail(int line, std::string message) {
   throw ParseFailure{{std::move(message), "", line}};
 }
 
+void TreeBuilder::fail_too_many() {
+  throw LimitExceeded(
+      fmt::format("has more than {} million values", kMaxDocumentValues / 1'000'000));
+}
+
 void TreeBuilder::fail_too_deep(int line) {
   fail(line, fmt::format("lists and maps are nested more than {} deep", kMaxNesting));
 }

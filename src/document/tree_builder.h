@@ -69,7 +69,7 @@ class TreeBuilder {
   Open open_list(int line) { return open(items_.size(), line); }
   void add_item(Value item, int line) {
     items_.push() = item;
-    lines_.push() = static_cast<uint32_t>(line);
+    count_child(line);
   }
   Value close_list(Open list);
 
@@ -78,7 +78,7 @@ class TreeBuilder {
     Entry& entry = entries_.push();
     entry.key = key.value();
     entry.value = value;
-    lines_.push() = static_cast<uint32_t>(line);
+    count_child(line);
   }
   // An entry from a YAML merge key, which is meant to meet others of its name.
   void add_merged_entry(const Entry& entry, int line);
@@ -95,6 +95,11 @@ class TreeBuilder {
     if (++depth_ > kMaxNesting) fail_too_deep(line);
     return {first_child, lines_.size()};
   }
+  void count_child(int line) {
+    if (++children_ > kMaxDocumentValues) fail_too_many();
+    lines_.push() = static_cast<uint32_t>(line);
+  }
+  [[noreturn]] static void fail_too_many();
   void report_duplicates(Open map);
 
   Arena& arena_;
@@ -103,6 +108,7 @@ class TreeBuilder {
   ChildStack<Entry> entries_;
   ChildStack<uint32_t> lines_;
   std::vector<size_t> merged_;  // Places in entries_, ascending.
+  size_t children_ = 0;
   int depth_ = 0;
 };
 
@@ -113,8 +119,10 @@ Result<Value> run_parser(const ParseOptions& options, Parse parse) {
     return parse();
   } catch (ParseFailure& failed) {
     return std::move(failed.diagnostic);
-  } catch (const ArenaExhausted& exhausted) {
-    return Diagnostic{std::string("the document ") + exhausted.what(), "", options.first_line};
+  } catch (const LimitExceeded& exceeded) {
+    return Diagnostic{std::string("the document ") + exceeded.what(), "", options.first_line};
+  } catch (const std::bad_alloc&) {
+    return Diagnostic{"there is not enough memory to read the document", "", options.first_line};
   }
 }
 

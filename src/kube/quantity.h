@@ -10,6 +10,8 @@
 
 namespace usher::kube {
 
+inline constexpr const char* kSumIsTooLong = "needs a sum of quantities with over a million digits";
+
 // An amount such as 500m or 1.5Gi. Like the server's, it is either an int64 with a power of ten or
 // a big decimal, and policies can tell which. Borrows from the arena and from the text it was read
 // from; common amounts take no memory.

@@ -62,7 +62,8 @@ template <auto kOperation>
 Value combine_quantities(const cel::Call& call) {
   const std::optional<Quantity> result =
       (amount_of(call[0]).*kOperation)(call.arena, amount_of(call[1]));
-  if (!result) return cel::error("the resulting quantity would have over a million digits");
+  if (!result) throw LimitExceeded(kube::kSumIsTooLong);
+  if (result->is_big()) TimeLimit::check();
   return call.arena.make<QuantityValue>(*result, true)->value();
 }
 

@@ -185,7 +185,7 @@ class Dispatcher {
     const Arena::Mark before = scratch_.mark();
     try {
       follow_trace(validator, param, decision, violation);
-    } catch (const ArenaExhausted&) {
+    } catch (const LimitExceeded&) {
       // The verdict stands; it only goes without a cause.
       violation.explanation.clear();
     }

@@ -225,6 +225,7 @@ class PolicyReader {
 
 Reading<Policy> read_policy(ManifestPtr manifest, const Libraries& libraries,
                             kubecel::ExpressionAge age) {
+  const TimeLimit limit;  // For all its patterns together.
   Reading<Policy> reading;
   kube::FieldErrors errors;
   const auto policy = std::make_shared<Policy>();

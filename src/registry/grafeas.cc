@@ -8,6 +8,7 @@ namespace usher::registry {
 namespace {
 
 constexpr int kMostGrafeasPages = 100;
+constexpr size_t kMostGrafeasBytes = size_t{32} << 20;
 constexpr size_t kMostGrafeasAttestations = 1000;
 
 class GrafeasSource : public CachedSource {
@@ -50,9 +51,9 @@ class GrafeasSource : public CachedSource {
   // A server may ignore the filter, so it is applied here as well.
   static void keep_matches(Value page, const Query& query, Answer& answer) {
     for (const Value item : page["occurrences"].items()) {
+      if (item["noteName"].text() != query.note) continue;
       Result<std::optional<Attestation>> read = image::read_occurrence(item);
-      if (read && read->has_value() && (*read)->note == query.note &&
-          (*read)->resource_uri.ends_with(query.digest)) {
+      if (read && read->has_value() && (*read)->resource_uri.ends_with(query.digest)) {
         answer.attestations.push_back(**std::move(read));
       }
     }
@@ -64,8 +65,9 @@ class GrafeasSource : public CachedSource {
     Answer answer;
     std::string page_token;
     bool filtered = true;
-    for (int pages = 0;
-         pages < kMostGrafeasPages && answer.attestations.size() < kMostGrafeasAttestations;
+    size_t bytes = 0;
+    for (int pages = 0; pages < kMostGrafeasPages && bytes < kMostGrafeasBytes &&
+                        answer.attestations.size() < kMostGrafeasAttestations;
          ++pages) {
       request->url = page_url(query, filtered, page_token);
       const Result<Fetched> reply = fetch(options(), *request);
@@ -83,6 +85,7 @@ class GrafeasSource : public CachedSource {
         answer.failure = page.error().message;
         return answer;
       }
+      bytes += reply->body.size();
       keep_matches(*page, query, answer);
       page_token = (*page)["nextPageToken"].text();
       if (!page_token.empty()) continue;

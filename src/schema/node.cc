@@ -75,11 +75,15 @@ class CompiledSchema::Builder {
   std::shared_ptr<const cel::Regex> compile_pattern(Value pattern, const Place& place) {
     std::shared_ptr<const cel::Regex>& known = patterns_[std::string(pattern.text())];
     if (known) return known;
-    const auto regex = cel::Regex::compile(pattern.text());
-    if (regex) return known = *regex;
-    owner_.faults_.emplace_back(
-        place, invalid_value(pattern, "must be a valid regular expression, but isn't: " +
-                                          regex.error().message));
+    std::string fault;
+    try {
+      const auto regex = cel::Regex::compile(pattern.text());
+      if (regex) return known = *regex;
+      fault = "must be a valid regular expression, but isn't: " + regex.error().message;
+    } catch (const LimitExceeded& problem) {
+      fault = std::string("in usher, this schema ") + problem.what();
+    }
+    owner_.faults_.emplace_back(place, invalid_value(pattern, fault));
     return nullptr;
   }
 

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import threading
 import unittest
+from collections.abc import Iterator
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -104,7 +105,10 @@ class ImageTest(unittest.TestCase):
 
 
 class MockServer(ThreadingHTTPServer):
-    """Listens on loopback. `answer(request)` gives a status, a body and perhaps headers."""
+    """Listens on loopback. `answer(request)` gives a status, a body or an iterator of its pieces,
+    and perhaps headers."""
+
+    request_queue_size = 128
 
     def __init__(self, add_cleanup, answer, certificate=None):
         super().__init__(("127.0.0.1", 0), MockHandler)
@@ -143,7 +147,12 @@ class MockHandler(BaseHTTPRequestHandler):
         for name, value in dict(*headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+        for piece in body if isinstance(body, Iterator) else [body]:
+            self.wfile.write(piece if isinstance(piece, bytes) else json.dumps(piece).encode())
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
 
     def log_message(self, *arguments):
         pass

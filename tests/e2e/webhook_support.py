@@ -37,6 +37,14 @@ def new_certificate(name="usher"):
     return {"tls.key": text[:split], "tls.crt": text[split:]}
 
 
+def kubeconfig_for(url):
+    return {
+        "current-context": "c",
+        "contexts": [{"name": "c", "context": {"cluster": "c"}}],
+        "clusters": [{"name": "c", "cluster": {"server": url}}],
+    }
+
+
 def as_text(documents):
     return "".join(f"---\n{json.dumps(document)}\n" for document in documents)
 

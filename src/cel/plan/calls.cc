@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cel/cancel.h"
 
 namespace usher::cel {
 namespace {
@@ -77,6 +78,9 @@ class CallNode final : public Node {
     const Value* failed = nullptr;
     for (size_t i = 0; i != kArity; ++i) {
       args[i] = arguments_[i](frame);
+      if (args[i].size() >= kSlowSize) [[unlikely]] {
+        TimeLimit::check();
+      }
       if (args[i].is_error()) [[unlikely]] {
         // A call is charged only if all its arguments were evaluated.
         if (stops_at_error_ && i + 1 < kArity) return args[i];

@@ -204,6 +204,7 @@ class LoopNode final : public Node {
     }
     Fold fold(frame, loop_, range.size());
     for (size_t i = 0; i < range.size() && fold.goes_on(frame); ++i) {
+      frame.heed_time_limit();
       bind(frame.locals + local_, range, i);
       if (frame.tracer) [[unlikely]] {
         // The last element is seldom reached just to be passed.

@@ -39,6 +39,15 @@ struct Frame {
     }
   }
   [[noreturn]] void exceed(uint64_t final_cost);
+
+  // For each turn of a loop, whose body may take far longer than it costs.
+  void heed_time_limit() {
+    if (cost > cost_of_next_check) [[unlikely]] {
+      cost_of_next_check = cost + 300;
+      TimeLimit::check();
+    }
+  }
+  uint64_t cost_of_next_check = 1'000;
 };
 
 // A step of a plan. Nodes live in the plan's arena and never change.

@@ -306,6 +306,7 @@ Result<> plan_tree(NodeTree& tree) {
   tree.cold.expect(expected);
   const Arena::Mark start = tree.arena.mark();
   try {
+    const TimeLimit limit;
     const Operand root = Planner(tree).plan(*tree.ast->root);
     tree.root = root.node ? root.node : make_precomputed(tree.arena, root.constant, 0).node;
     const Arena::Mark end = tree.arena.mark();
@@ -315,6 +316,8 @@ Result<> plan_tree(NodeTree& tree) {
     return Diagnostic{problem.message};
   } catch (const Cancelled& problem) {
     return Diagnostic{problem.what()};
+  } catch (const LimitExceeded& problem) {
+    return failure("in usher, this expression {}", problem.what());
   }
 }
 

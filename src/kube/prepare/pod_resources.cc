@@ -18,7 +18,10 @@ Quantity amount_of(Arena& arena, Value canonical) {
 }
 
 void add_amount(Arena& arena, Quantity& total, const Quantity& more) {
-  total = total.sign() == 0 ? more : total.plus(arena, more).value_or(total);
+  const std::optional<Quantity> sum = total.sign() == 0 ? more : total.plus(arena, more);
+  if (!sum) throw LimitExceeded(kSumIsTooLong);
+  total = *sum;
+  if (total.is_big()) TimeLimit::check();
 }
 
 // The most that the containers need at one time: sidecars run beside all that starts after them.

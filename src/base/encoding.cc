@@ -1,4 +1,6 @@
-#include "document/encoding.h"
+#include "base/encoding.h"
+
+#include <algorithm>
 
 #include "base/utf8.h"
 
@@ -75,6 +77,7 @@ class MarkDecoder {
 
 // How many bytes at the start of ill-formed text could have begun a valid sequence; at least one.
 size_t broken_sequence_size(std::string_view text) {
+  if (text.size() < 2 || (text[1] & 0xC0) != 0x80 || (text[0] & 0xC0) == 0x80) return 1;
   for (size_t size = std::min<size_t>(3, text.size()); size > 1; --size) {
     const std::string completed = std::string(text.substr(0, size)) + "\x80\x80";
     if (utf8::first(completed).size > size) return size;
@@ -86,9 +89,10 @@ size_t broken_sequence_size(std::string_view text) {
 
 ReadBytes decode_by_byte_order_mark(ReadBytes read) { return MarkDecoder(std::move(read)); }
 
-std::string replace_ill_formed_utf8(std::string_view text) {
+std::string replace_ill_formed_utf8(std::string_view text, size_t limit) {
   std::string out;
   for (size_t valid = 0; (valid = utf8::valid_prefix(text)) < text.size();) {
+    if (out.size() > limit) return out;
     out += text.substr(0, valid);
     utf8::append(out, utf8::kReplacement);
     text.remove_prefix(valid + broken_sequence_size(text.substr(valid)));
