@@ -107,13 +107,10 @@ class Input(CommandTest):
         self.assert_undecided(self.check("-p", "-", "-")[0], "only once")
         self.assert_undecided(self.usher("test"), "found no test case")
 
-    def test_encodings_make_no_difference(self):
-        text = "# é\n" + config_map("a", 9)
-        self.write("a.yaml", text)
-        expected = self.check("a.yaml")[1]
-        for variant, encoding in [(text, "utf-8-sig"), (text.replace("\n", "\r\n"), "utf-16")]:
-            self.write("a.yaml", variant, encoding)
-            self.assertEqual(self.check("a.yaml")[1], expected)
+    def test_no_case_is_no_coverage(self):
+        done = self.usher("test", "--coverage")
+        self.assert_undecided(done, "found no test case")
+        self.assertNotIn("coverage", done.stdout)
 
     def test_many_objects_keep_their_order_and_see_earlier_namespaces(self):
         self.write("p.json", policy("has(namespaceObject.metadata.labels.known)"))

@@ -6,7 +6,8 @@
 
 namespace usher {
 
-// All of a small file or a pipe, such as a key or a token; up to 16 MiB.
+// All of a small text file or a pipe, such as a key or a token; up to 16 MiB. A byte order mark is
+// heeded and dropped.
 Result<std::string> read_file(const std::string& path);
 
 }  // namespace usher
