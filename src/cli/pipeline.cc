@@ -1,12 +1,12 @@
-// Each worker takes a batch of documents and carries it through four steps. Parsing and judging
-// run in parallel. Between them, and at the end, batches take turns in input order: to let
-// Namespaces and CRDs change the state for what follows, and to print.
+// Documents go in batches through reading and parsing, judging, and printing, and each worker takes
+// whichever of these steps is due. Batches start to be judged in input order, which lets Namespaces
+// and CRDs change the state for what follows, and are printed in that order. A worker that is held
+// up delays the others only once they are several batches ahead.
 
 #include "cli/pipeline.h"
 
 #include <sched.h>
 
-#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -21,35 +21,11 @@ namespace {
 
 constexpr size_t kBatchBytes = 64 * 1024;
 constexpr size_t kBatchItems = 16;
-
-// Lets the holders of tickets 0, 1, 2... through, one at a time.
-class Turnstile {
- public:
-  template <typename Action>
-  void in_turn(size_t ticket, Action action) {
-    std::unique_lock lock(mutex_);
-    turned_.wait(lock, [&] { return next_ == ticket || broken_; });
-    if (!broken_) action();
-    ++next_;
-    turned_.notify_all();
-  }
-
-  // For when the holder of a ticket will never come.
-  void break_open() {
-    const std::scoped_lock lock(mutex_);
-    broken_ = true;
-    turned_.notify_all();
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable turned_;
-  size_t next_ = 0;
-  bool broken_ = false;
-};
+constexpr size_t kBatchesAheadOfWorker = 8;
 
 struct Item {
   const InputFile* file;
+  size_t bytes = 0;  // Of its document, if it is the first item of that.
   std::optional<RawDocument> unparsed = {};
   ManifestPtr manifest = {};
   std::vector<Diagnostic> warnings = {};
@@ -57,7 +33,13 @@ struct Item {
   ObjectOutput output = {};
 };
 
-using Batch = std::vector<Item>;
+struct Batch {
+  enum class Stage : uint8_t { kParsing, kParsed, kJudged };
+
+  Stage stage = Stage::kParsing;
+  size_t bytes = 0;
+  std::vector<Item> items;
+};
 
 template <typename Items>
 void parse_into(Item item, Items& items) {
@@ -86,7 +68,7 @@ class Pipeline {
 
   report::VerdictTally run() {
     work();
-    // Only this thread starts others, and it has finished doing so.
+    // Others are started only with the first batch, which this thread has read.
     for (std::thread& thread : threads_) thread.join();
     if (failure_) std::rethrow_exception(failure_);
     if (const auto notice = filter_.skipped_notice()) console_.notice(*notice);
@@ -95,51 +77,95 @@ class Pipeline {
   }
 
  private:
+  // Each step is called with the lock, and lets go of it for its work.
+  using Lock = std::unique_lock<std::mutex>;
+
   void work() {
+    Lock lock(mutex_);
     try {
-      while (!stopped_ && process_batch()) {
+      while (!stopped_ && (has_input_ || !batches_.empty())) {
+        if (!print_next(lock) && !judge_next(lock) && !read_next(lock)) changed_.wait(lock);
       }
     } catch (...) {
-      if (!stopped_.exchange(true)) failure_ = std::current_exception();
-      to_state_.break_open();
-      to_print_.break_open();
+      if (!lock) lock.lock();
+      if (!std::exchange(stopped_, true)) failure_ = std::current_exception();
     }
+    changed_.notify_all();
   }
 
-  bool process_batch() {
-    size_t ticket = 0;
-    Batch taken = take_batch(ticket);
-    if (taken.empty()) return false;
-    Batch batch;
-    batch.reserve(taken.size());
+  bool read_next(Lock& lock) {
+    const size_t workers = threads_.size() + 1;
+    const size_t most = workers * kBatchesAheadOfWorker;
+    const bool is_full =
+        batches_.size() >= most || (batches_.size() >= workers && bytes_held_ > most * kBatchBytes);
+    if (is_reading_ || !has_input_ || is_full) return false;
+    is_reading_ = true;
+    Batch& batch = batches_.emplace_back();
+    lock.unlock();
+    std::vector<Item> taken;
+    bool has_more = true;
+    while (batch.bytes < kBatchBytes && taken.size() < kBatchItems && (has_more = refill())) {
+      batch.bytes += taken.emplace_back(std::move(waiting_.front())).bytes;
+      waiting_.pop_front();
+    }
+
+    lock.lock();
+    is_reading_ = false;
+    has_input_ = has_more;
+    bytes_held_ += batch.bytes;
+    // A small run is over before a thread would have started.
+    if (!std::exchange(has_started_, true) && has_more) start_threads();
+    changed_.notify_all();
+    lock.unlock();
+    batch.items.reserve(taken.size());
     for (Item& item : taken) {
-      item.unparsed ? parse_into(std::move(item), batch) : batch.push_back(std::move(item));
+      item.unparsed ? parse_into(std::move(item), batch.items)
+                    : batch.items.push_back(std::move(item));
     }
-    to_state_.in_turn(ticket, [&] { assign_states(batch); });
-    for (Item& item : batch) {
-      if (item.state) handlers_.judge(Document(item.manifest), *item.state, item.output);
-    }
-    to_print_.in_turn(ticket, [&] { print(batch); });
+    lock.lock();
+    batch.stage = Batch::Stage::kParsed;
     return true;
   }
 
-  Batch take_batch(size_t& ticket) {
-    const std::scoped_lock lock(reading_);
-    Batch batch;
-    size_t bytes = 0;
-    bool has_more = true;
-    while (bytes < kBatchBytes && batch.size() < kBatchItems && (has_more = refill())) {
-      bytes += waiting_.front().unparsed ? waiting_.front().unparsed->text.size() : 0;
-      batch.push_back(std::move(waiting_.front()));
-      waiting_.pop_front();
+  void start_threads() {
+    const size_t count = affordable_threads(usable_cores());
+    for (size_t i = 1; i < count; ++i) threads_.emplace_back([this] { work(); });
+  }
+
+  bool judge_next(Lock& lock) {
+    if (with_state_ == batches_.size() || batches_[with_state_].stage != Batch::Stage::kParsed) {
+      return false;
     }
-    if (!batch.empty()) ticket = tickets_++;
-    // A small run is over before a thread would have started.
-    if (ticket == 0 && has_more) {
-      for (size_t i = 1; i < affordable_threads(usable_cores()); ++i)
-        threads_.emplace_back([this] { work(); });
+    Batch& batch = batches_[with_state_++];
+    assign_states(batch);
+    changed_.notify_all();
+    lock.unlock();
+    for (Item& item : batch.items) {
+      if (item.state) handlers_.judge(Document(item.manifest), *item.state, item.output);
+      item.manifest.reset();
+      item.state.reset();
     }
-    return batch;
+    lock.lock();
+    batch.stage = Batch::Stage::kJudged;
+    return true;
+  }
+
+  bool print_next(Lock& lock) {
+    if (is_printing_ || batches_.empty() || batches_[0].stage != Batch::Stage::kJudged)
+      return false;
+    is_printing_ = true;
+    Batch& batch = batches_[0];
+    lock.unlock();
+    print(batch);
+    batch.items.clear();
+    lock.lock();
+    is_printing_ = false;
+    stopped_ = stopped_ || console_.has_failed();
+    bytes_held_ -= batch.bytes;
+    batches_.pop_front();
+    --with_state_;
+    changed_.notify_all();
+    return true;
   }
 
   bool refill() {
@@ -148,12 +174,13 @@ class Pipeline {
     if (!piece) return false;
     Item item = {piece->file};
     if (auto* raw = std::get_if<RawDocument>(&piece->content)) {
+      item.bytes = raw->text.size();
       item.unparsed = std::move(*raw);
     } else {
       item.output.errors.push_back(std::get<Diagnostic>(piece->content));
     }
     // A large document may be a List, whose items all workers should share.
-    if (item.unparsed && item.unparsed->text.size() > kBatchBytes) {
+    if (item.bytes > kBatchBytes) {
       parse_into(std::move(item), waiting_);
     } else {
       waiting_.push_back(std::move(item));
@@ -162,7 +189,7 @@ class Pipeline {
   }
 
   void assign_states(Batch& batch) {
-    for (Item& item : batch) {
+    for (Item& item : batch.items) {
       if (!item.manifest) continue;
       if (filter_.accepts(*item.file, *item.manifest, item.output.errors)) {
         item.state = std::exchange(state_, state_.after(Document(item.manifest)));
@@ -173,7 +200,7 @@ class Pipeline {
   }
 
   void print(const Batch& batch) {
-    for (const Item& item : batch) {
+    for (const Item& item : batch.items) {
       for (const Diagnostic& warning : item.warnings) console_.warning(warning);
       for (const std::string& notice : item.output.notices) console_.notice({notice});
       for (const Diagnostic& error : item.output.errors) console_.error(error);
@@ -182,24 +209,30 @@ class Pipeline {
       tally_.errors += item.output.errors.size();
     }
     console_.progress(tally_.objects, "object");
-    if (console_.has_failed()) stopped_ = true;
   }
 
   const ObjectHandlers& handlers_;
-  std::atomic<bool> stopped_ = false;
-  std::exception_ptr failure_;
 
-  std::mutex reading_;
+  // The reading worker's.
   InputReader reader_;
   std::deque<Item> waiting_;
-  size_t tickets_ = 0;
-  std::vector<std::thread> threads_;
 
-  Turnstile to_state_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Batch> batches_;  // Not yet printed.
+  size_t with_state_ = 0;      // How many of the first of them have been given their states.
+  size_t bytes_held_ = 0;
+  bool has_input_ = true;
+  bool has_started_ = false;
+  bool is_reading_ = false;
+  bool is_printing_ = false;
+  bool stopped_ = false;
+  std::exception_ptr failure_;
+  std::vector<std::thread> threads_;
   ManifestFilter filter_;
   State state_;
 
-  Turnstile to_print_;
+  // The printing worker's.
   Console& console_;
   report::VerdictTally tally_;
 };
