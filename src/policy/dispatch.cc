@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "policy/explain.h"
 #include "policy/params.h"
 #include "policy/reply.h"
 #include "policy/user_dependence.h"
@@ -10,14 +9,6 @@
 
 namespace usher::policy {
 namespace {
-
-std::string describe_param(const Param& param) {
-  const std::string_view in_namespace = param.object["metadata"]["namespace"].text();
-  const int line = param.manifest->line();
-  return fmt::format("{} {}{}{} ({}{})", param.object["kind"].text(), in_namespace,
-                     in_namespace.empty() ? "" : "/", param.name, param.manifest->file(),
-                     line > 0 ? fmt::format(":{}", line) : "");
-}
 
 class Dispatcher {
  public:
@@ -29,6 +20,7 @@ class Dispatcher {
         scratch_(scratch),
         verdict_(verdict),
         inputs_(request, cluster, arena, options.schemas),
+        causes_(options.origin, options.explain, arena),
         is_exempt_(is_exempt(*request.resource, false)) {
     constexpr size_t kUsualScratchBytes = 8 * 1024;
     scratch.reset();
@@ -48,6 +40,8 @@ class Dispatcher {
       }
     }
     finish();
+    scratch_.rewind(scratch_start_);
+    causes_.find(inputs_, scratch_, verdict_.violations);
   }
 
  private:
@@ -125,12 +119,13 @@ class Dispatcher {
     if (evaluation.unmet_condition) return;
     verdict_.evaluated = true;
     for (const Decision& decision : evaluation.failures) {
-      Violation& violation = add_violation(decision, binding_->actions);
-      violation.expression_index = static_cast<int>(decision.index);
-      find_cause(validator, param, decision, violation);
+      causes_.add(verdict_.violations.size(), validator, param, decision);
+      add_violation(decision, binding_->actions).expression_index =
+          static_cast<int>(decision.index);
     }
     for (const Decision& decision : evaluation.annotation_errors) {
-      find_cause(validator, param, decision, add_violation(decision, {Action::kDeny}));
+      causes_.add(verdict_.violations.size(), validator, param, decision);
+      add_violation(decision, {Action::kDeny});
     }
     for (const auto& [key, text] : evaluation.annotations) {
       std::vector<std::string>& values = annotations_[key];
@@ -173,44 +168,6 @@ class Dispatcher {
     return violation;
   }
 
-  void find_cause(const Validator& validator, const Param& param, const Decision& decision,
-                  Violation& violation) {
-    if (!decision.expression || !options_.origin.manifest) return;
-    if (std::exchange(blamed_version_, version_) != version_) {
-      const bool is_delete = request_.verb == Verb::kDelete;
-      const Slots slots = validator.slots(decision.stage);
-      blame_.emplace(slots[is_delete ? kubecel::kOldObjectSlot : kubecel::kObjectSlot], arena_);
-    }
-
-    const Arena::Mark before = scratch_.mark();
-    try {
-      follow_trace(validator, param, decision, violation);
-    } catch (const LimitExceeded&) {
-      // The verdict stands; it only goes without a cause.
-      violation.explanation.clear();
-    }
-    scratch_.rewind(before);
-  }
-
-  void follow_trace(const Validator& validator, const Param& param, const Decision& decision,
-                    Violation& violation) {
-    const Trace traced =
-        trace(validator, decision, options_.explain ? Detail::kFull : Detail::kBrief);
-    if (traced.root) options_.origin.point_at(blame_->cause_of(*traced.root), violation);
-    if (options_.explain) {
-      // Reports end up in CI logs.
-      const bool has_secrets =
-          request_.kind.kind == "Secret" || param.object["kind"].text() == "Secret";
-      if (traced.root) {
-        explain(*traced.root, *blame_, has_secrets ? Values::kHidden : Values::kShown,
-                violation.explanation);
-      }
-      if (param.manifest) violation.explanation.push_back("parameter: " + describe_param(param));
-      violation.explanation.push_back(
-          fmt::format("cost: {} of the {} allowed", traced.cost, cel::kDefaultCostLimit));
-    }
-  }
-
   void publish_annotations() {
     for (const auto& [key, values] : annotations_) {
       verdict_.audit_annotations.emplace_back(concatenate({policy_->name, "/", key}),
@@ -250,6 +207,7 @@ class Dispatcher {
   Arena::Mark scratch_start_ = {};
   Verdict& verdict_;
   Inputs inputs_;
+  CauseFinder causes_;
   const bool is_exempt_;
 
   const Policy* policy_ = nullptr;
@@ -258,23 +216,9 @@ class Dispatcher {
   const ParamKind* param_kind_ = nullptr;
   const ParamSet* params_ = nullptr;
   std::map<std::string_view, std::vector<std::string>> annotations_;
-
-  std::optional<Blame> blame_;
-  const kube::Kind* blamed_version_ = nullptr;
 };
 
 }  // namespace
-
-void Origin::point_at(std::span<const PathStep> field, Violation& violation) const {
-  if (field.empty()) return;
-  Path whole(prefix.begin(), prefix.end());
-  if (!whole.empty()) {
-    whole.insert(whole.end(), field.begin(), field.end());
-    field = whole;
-  }
-  violation.field = path_to_string(field);
-  violation.line = manifest->line_of(field);
-}
 
 void dispatch(const PolicySet& policies, const Request& request, const Cluster& cluster,
               const DispatchOptions& options, Arena& arena, Arena& scratch, Verdict& verdict) {

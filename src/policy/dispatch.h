@@ -1,23 +1,13 @@
 #pragma once
 
-#include <span>
-
 #include "kube/catalog.h"
 #include "kubecel/version.h"
+#include "policy/causes.h"
 #include "policy/phase.h"
 #include "policy/policy_set.h"
 #include "usher/verdict.h"
 
 namespace usher::policy {
-
-// Where the object of a request was written.
-struct Origin {
-  const Manifest* manifest = nullptr;
-  std::span<const PathStep> prefix = {};  // Of the object, or of its Pod template, in the manifest.
-
-  // Sets the violation's field and line.
-  void point_at(std::span<const PathStep> field, Violation& violation) const;
-};
 
 struct DispatchOptions {
   kubecel::Version version;

@@ -128,9 +128,9 @@ const TraceStep* deciding_element(const TraceStep& step) {
 
 }  // namespace
 
-Trace trace(const Validator& validator, const Decision& decision, Detail detail) {
+Trace trace(const Validator& validator, const Expression& expression, Stage stage, Detail detail) {
   void* place = validator.arena.allocate(sizeof(Recorder));
-  return (new (place) Recorder(validator, decision.stage, detail))->record(*decision.expression);
+  return (new (place) Recorder(validator, stage, detail))->record(expression);
 }
 
 const TraceStep* TraceStep::variable() const {

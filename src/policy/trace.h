@@ -43,9 +43,9 @@ struct Trace {
 // A brief trace is enough to find the cause, but not to explain it.
 enum class Detail : bool { kBrief, kFull };
 
-// Evaluates the expression of a decision once more, and records how it came to its result.
+// Evaluates an expression once more, and records how it came to its result.
 // The trace lives in the validator's arena. Making it, and following it, may throw ArenaExhausted.
-Trace trace(const Validator& validator, const Decision& decision, Detail detail);
+Trace trace(const Validator& validator, const Expression& expression, Stage stage, Detail detail);
 
 // The child that settled the step's result, if one did: the operand that failed or short-circuited,
 // the branch taken, the element at which a macro stopped.
