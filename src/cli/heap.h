@@ -4,7 +4,8 @@
 
 namespace usher::cli {
 
-// Trades a few megabytes for fewer page faults, which are a third of a short run's time.
+// Trades a few megabytes for fewer page faults and calls of malloc. Call it before any
+// thread starts.
 void tune_heap_for_short_run();
 
 // Spares the process the time that taking the state apart would cost.

@@ -117,7 +117,11 @@ class TracedFieldPath final : public NamedPath {
     if (!frame.tracer) return follow<kEnd>(frame);
     if (!frame.traces_briefly) return general_.trace(frame);
     Value map = root(frame);
-    for (size_t i = 0; i + 1 < size_; ++i) map = map[keys_[i]];
+    for (size_t i = 0; i + 1 < size_; ++i) {
+      const Value* inner = map.find(keys_[i]);
+      if (!inner) return general_.trace(frame);
+      map = *inner;
+    }
     const Key key = keys_[size_ - 1];
     const Value* found = map.find(key);
     if (map.entries().empty() || (!found && kEnd == PathEnd::kValue)) return general_.trace(frame);
