@@ -1,6 +1,7 @@
 #include "admission/judge.h"
 
 #include "admission/images.h"
+#include "policy/reply.h"
 
 namespace usher::admission {
 namespace {
@@ -73,6 +74,7 @@ Verdict judge_attributes(const State::Contents& state, const Attributes& attribu
   verdict.evaluated = attributes.is_validated;
   verdict.warnings = attributes.warnings;
   if (attributes.refusal) {
+    verdict.warnings = policy::deliver_warnings(std::move(verdict.warnings));
     record_refusal(*attributes.refusal, attributes.origin, verdict);
     return verdict;
   }

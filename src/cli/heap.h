@@ -4,8 +4,7 @@
 
 namespace usher::cli {
 
-// Trades a few megabytes for fewer page faults and calls of malloc. Call it before any
-// thread starts.
+// Trades a few megabytes for fewer page faults and calls of malloc. Call it before threads start.
 void tune_heap_for_short_run();
 
 // Spares the process the time that taking the state apart would cost.

@@ -13,8 +13,7 @@ namespace usher {
 // arena as it was. Throws ArenaExhausted.
 std::optional<Value> parse_common_yaml(Arena& arena, std::string_view text, int first_line);
 
-// Reads all YAML. Where parse_common_yaml() gives a value, this gives the same, with the same
-// lines.
+// Reads all YAML, and gives the same values and lines where parse_common_yaml() gives any.
 Result<Value> parse_any_yaml(Arena& arena, std::string_view text, const ParseOptions& options);
 
 }  // namespace usher

@@ -79,9 +79,8 @@ class Dispatcher {
 
   void finish() {
     verdict_.allowed = verdict_.code == 0;
-    std::vector<std::string> warnings = warnings_of(verdict_.violations);
-    verdict_.warnings.insert(verdict_.warnings.end(), std::move_iterator(warnings.begin()),
-                             std::move_iterator(warnings.end()));
+    add_warnings(verdict_.violations, verdict_.warnings);
+    verdict_.warnings = deliver_warnings(std::move(verdict_.warnings));
     const size_t most = options_.version.minor >= 37 ? 50 : 1;
     if (std::string text = failure_annotation(verdict_.violations, most); !text.empty()) {
       verdict_.audit_annotations.emplace_back(kFailureAnnotationKey, std::move(text));

@@ -22,8 +22,7 @@ struct BoundPolicy {
   Prefetch prefetch = {};
 };
 
-// The policies of a cluster, indexed by the requests that they name and the labels that they need.
-// Immutable.
+// The policies of a cluster, indexed by the requests and labels that they need. Immutable.
 class PolicySet {
  public:
   PolicySet() = default;
@@ -43,8 +42,7 @@ class PolicySet {
  private:
   struct Listing {
     uint32_t policy;
-    // Every request on its shelf in this version, or "*", matches. Empty if there is no such
-    // version.
+    // Every request on its shelf in this version, which may be "*", matches. Perhaps empty.
     std::string sure_version;
   };
   // The policies for one operation on one resource.

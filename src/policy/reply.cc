@@ -73,8 +73,7 @@ int status_code_of(std::string_view reason) {
   return reason == "Forbidden" ? 403 : reason == "RequestEntityTooLarge" ? 413 : 422;
 }
 
-std::vector<std::string> warnings_of(std::span<const Violation> violations) {
-  std::vector<std::string> texts;
+void add_warnings(std::span<const Violation> violations, std::vector<std::string>& texts) {
   for (const Violation& violation : violations) {
     if (!contains(violation.actions, Action::kWarn)) continue;
     texts.reserve(violations.size());
@@ -82,7 +81,6 @@ std::vector<std::string> warnings_of(std::span<const Violation> violations) {
         concatenate({"Validation failed for ValidatingAdmissionPolicy '", violation.policy,
                      "' with binding '", violation.binding, "': ", violation.message}));
   }
-  return deliver_warnings(std::move(texts));
 }
 
 std::vector<std::string> deliver_warnings(std::vector<std::string> texts) {

@@ -19,8 +19,8 @@ std::string denial_cause(const Violation& violation);
 
 int status_code_of(std::string_view reason);
 
-// The warnings that reach the client for those violations whose action is Warn.
-std::vector<std::string> warnings_of(std::span<const Violation> violations);
+// Appends one for each violation whose action is Warn.
+void add_warnings(std::span<const Violation> violations, std::vector<std::string>& texts);
 
 // What the server sends of these warnings: each once, none that has a control character, and all
 // cut short once they are long together.

@@ -5,9 +5,8 @@
 
 #include "cel/ast.h"
 
-// Expressions that a request can do without, since all they could change is what is left of a cost
-// budget. Each comes with a bound on that cost: where the budget is nearly spent, they run after
-// all.
+// Expressions that a request can do without, since they could change only what is left of a cost
+// budget. Each has a bound on its cost, and where less than that is left, they run after all.
 namespace usher::policy {
 
 // The start of `object.kind != 'Pod' || ...`, which passes all other kinds.
@@ -42,8 +41,7 @@ class SimpleMessage {
   uint32_t source_size_ = 0;
 };
 
-// The size of the largest string, list or map within JSON data; for other values, the largest there
-// can be.
+// The size of the largest string, list or map in JSON data. The greatest number for other values.
 uint32_t largest_size_within(Value value);
 
 }  // namespace usher::policy

@@ -29,15 +29,6 @@ void check_content(const Node& root, const Write& write, Faults& faults) {
   if (old_repeats.empty()) check_keyed_lists(root, write.object, top, faults);
 }
 
-// The server sends each once, and none with a control character.
-void drop_unsent(std::vector<std::string>& warnings) {
-  StringMap<bool> sent;
-  std::erase_if(warnings, [&sent](const std::string& text) {
-    const auto is_control = [](char c) { return (c >= 0 && c < ' ') || c == '\x7f'; };
-    return std::ranges::any_of(text, is_control) || !sent.emplace(text, true).second;
-  });
-}
-
 Validation run_checks(const Node& root, const Write& write, size_t memory_limit) {
   Faults faults;
   check_content(root, write, faults);
@@ -55,7 +46,6 @@ Validation run_checks(const Node& root, const Write& write, size_t memory_limit)
         root, write.object,
         write.old_object.is_null() ? Pairing() : Pairing(root, write.object, write.old_object),
         memory_limit, faults, validation.warnings);
-    drop_unsent(validation.warnings);
   }
   if (faults.empty()) return validation;
   const std::string_view name = write.object["metadata"]["name"].text();
