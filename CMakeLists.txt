@@ -23,6 +23,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(USHER_INSTALL "Make the install rules and the package" ${PROJECT_IS_TOP_LEVEL})
 option(USHER_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
 option(USHER_WERROR "Treat compiler warnings as errors" OFF)
+option(USHER_FUZZERS "Build the fuzzers, which need Clang" OFF)
 option(USHER_PRECOMPILE "Precompile the standard headers, for quick rebuilds" OFF)
 
 include(cmake/dependencies.cmake)
@@ -38,6 +39,10 @@ foreach(module IN LISTS modules)
   cmake_path(GET module PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+if(USHER_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
 
 if(USHER_TESTS)
   add_subdirectory(bench)
