@@ -1,12 +1,12 @@
 # A front for CMake's presets. Each target first installs the Debian packages that it lacks.
-.PHONY: all demo test sanitize lint e2e bench clean
+.PHONY: all demo test sanitize fuzz tsan lint e2e bench clean
 .PHONY: package test-install
 .NOTPARALLEL:
 
 export USHER := $(CURDIR)/build/release/usher
 # Debian's own interpreter, which is the one that sees Debian's Python packages.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
-UNITTEST := PYTHONPATH=$(CURDIR)/tools $(PYTHON) -m unittest discover --pattern '*_test.py'
+UNITTEST := PYTHONPATH=$(CURDIR)/tools:$(CURDIR)/tests $(PYTHON) -m unittest discover --pattern '*_test.py'
 
 all:
 	@tools/install-packages build
@@ -28,6 +28,20 @@ sanitize:
 	cmake --preset sanitize
 	cmake --build --preset sanitize
 	ctest --preset sanitize
+
+FUZZ_SECONDS ?= 8
+fuzz:
+	@tools/install-packages build test lint
+	cmake --preset sanitize
+	cmake --build --preset sanitize --target fuzzers
+	$(PYTHON) fuzz/run --seconds $(FUZZ_SECONDS) $(FUZZERS)
+
+tsan:
+	@tools/install-packages build test lint
+	cmake --preset tsan
+	cmake --build --preset tsan
+	ctest --preset tsan
+	USHER=$(CURDIR)/build/tsan/usher $(UNITTEST) --start-directory tests/threads
 
 lint:
 	@tools/install-packages build test lint
