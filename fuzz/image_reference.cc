@@ -17,7 +17,9 @@ bool fits_grammar(std::string_view text) {
                   R"((?::\w[\w.-]{{0,127}})?(?:@[[:alpha:]][\w+.-]*:[[:xdigit:]]{{32,}})?)",
                   fmt::arg("label", "[[:alnum:]](?:[[:alnum:]-]*[[:alnum:]])?"),
                   fmt::arg("part", "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*")));
-  return RE2::FullMatch(text, grammar);
+  // Runtimes take the first part for a host only if it has a dot, a colon or a capital.
+  static const RE2 no_host(R"(\[[0-9a-f]+\]/.*)");
+  return RE2::FullMatch(text, grammar) && !RE2::FullMatch(text, no_host);
 }
 
 std::string joined(std::string_view before, char separator, std::string_view after) {

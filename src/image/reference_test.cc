@@ -40,6 +40,7 @@ TEST(ImageReference, RefusesWhatNoRuntimeWouldPull) {
                            "a/%2e%2e/b"}) {
     EXPECT_FALSE(parse_reference(text)) << text;
   }
+  EXPECT_FALSE(parse_reference("[5]/a"));
   EXPECT_FALSE(parse_reference(std::string(256, 'a')));
   EXPECT_FALSE(parse_reference(app_at('a') + "@" + digest_of('b')));
 }
