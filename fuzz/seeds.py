@@ -118,9 +118,14 @@ def review() -> Iterator[bytes]:
         )
 
 
+def yaml_readers() -> Iterator[bytes]:
+    yield from files("tests/cases/files/*.yaml")
+    yield b"a:\n- [b, 'c''d', {d: \"e\\n\"}] # f\n- - g: |+\n      h\n\n-\n  >-\n   i\n   j"
+
+
 SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
     source.__name__: source
-    for source in (attestation, cel, image_reference, manifest, quantity, review)
+    for source in (attestation, cel, image_reference, manifest, quantity, review, yaml_readers)
 }
 
 EDGES = b"9223372036854775807 -9223372036854775808 18446744073709551615 2147483648 1e308 \\u0000"
