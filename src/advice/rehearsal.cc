@@ -37,8 +37,11 @@ std::optional<bool> compare_constants(std::string_view function, Value a, Value 
 // Counts down for each item at any depth. Lists share their parts, so a constant that is cheap to
 // make could take years to compare.
 bool has_at_most(int& items, Value value) {
-  return std::ranges::all_of(
-      value.items(), [&items](Value item) { return --items >= 0 && has_at_most(items, item); });
+  if (!value.is_list()) return true;
+  items -= static_cast<int>(value.items().size());
+  return items >= 0 && std::ranges::all_of(value.items(), [&items](Value item) {
+           return has_at_most(items, item);
+         });
 }
 
 bool is_whole_object(const Fact& fact) {
