@@ -15,6 +15,7 @@ namespace {
 
 std::vector<std::string> failures_of(const Verdict& verdict) {
   std::vector<std::string> failures;
+  failures.reserve(verdict.violations.size());
   for (const Violation& violation : verdict.violations) {
     failures.push_back(violation.policy + " " + violation.binding + " " + violation.message);
   }

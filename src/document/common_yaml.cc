@@ -271,7 +271,7 @@ class CommonYamlReader {
       require(*stop != '\n');
       at_ = stop + 1;
       if (*stop == quote && (quote == '"' || *at_ != quote)) break;
-      require(*at_ == quote || *at_ == '\\' || *at_ == 'n' || *at_ == 't');
+      require(*at_ == '"' || *at_ == '\'' || *at_ == '\\' || *at_ == 'n' || *at_ == 't');
       *end++ = *at_ == 'n' ? '\n' : *at_ == 't' ? '\t' : *at_;
       ++at_;
     }

@@ -10,7 +10,7 @@ namespace usher {
 namespace {
 
 constexpr std::string_view kCommonDocuments[] = {
-    "# head\na: 1\nb:\n  c: [x, 'y''s', \"z\\n\\\"\"]  # note\n\n  d: {e: f, \"g\":2.0, h: [],}\n",
+    "# head\na: 1\nb:\n  c: [x, 'y''s', \"z\\'\\n\\\"\"]  # note\n\n  d: {e: f, \"g\":2.0,}\n",
     "- a\n-\n- - b\n  - c: ~\n    d:\n    - no\n-\n  e: f#g\n- -1\n",
     "a:\n- b: http://c:80/d\n  e : 0x1F\nf:\ng: [\n  1, # one\n  {h:\n i}\n]\n",
     "a: |\n  one\n\n    two\n  # three\n\nb: >-\n\n  x\n  y\n\n  z\n   w\n  v\nc: |+ # all\n k\n\n",

@@ -124,7 +124,8 @@ class JsonReader {
     return *end == '"' ? std::optional(std::string_view(start, end)) : std::nullopt;
   }
 
-  [[gnu::noinline]] std::string_view copy_unescaped(simdjson::simdjson_result<std::string_view> unescaped) const {
+  [[gnu::noinline]] std::string_view copy_unescaped(
+      simdjson::simdjson_result<std::string_view> unescaped) const {
     std::string_view text;
     check(std::move(unescaped).get(text));
     return tree_.arena().copy(text);

@@ -10,8 +10,8 @@
 namespace usher {
 
 Value TreeBuilder::close_list(Open list) {
-  const Value value = Value::list(arena_, items_.from(list.first_child),
-                                  lines_.from(list.first_line));
+  const Value value =
+      Value::list(arena_, items_.from(list.first_child), lines_.from(list.first_line));
   items_.cut_to(list.first_child);
   lines_.cut_to(list.first_line);
   --depth_;

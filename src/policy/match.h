@@ -14,7 +14,7 @@ namespace usher::policy {
 
 // Whether the pattern is the text, or "*".
 [[gnu::always_inline]] inline bool fits(std::string_view pattern, std::string_view text) {
-  return (pattern.size() == text.size() && same_bytes(pattern.data(), text.data(), text.size())) ||
+  return same_string(Value::string(pattern), Value::string(text)) ||
          (pattern.size() == 1 && pattern[0] == '*');
 }
 
