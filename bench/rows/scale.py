@@ -36,7 +36,7 @@ def two_cores(session: Session) -> Iterator[Figure]:
         return ["taskset", "--cpu-list", ",".join(map(str, chosen)), *command]
 
     one, two, twins = measure.in_turns(
-        session.rounds(7),
+        session.rounds(31),
         partial(measure.wall_time, on(cores[0])),
         partial(measure.wall_time, on(*cores)),
         partial(measure.wall_time, on(cores[0]), on(cores[1])),

@@ -7,6 +7,8 @@
 
 #include <sched.h>
 
+#include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -77,6 +79,7 @@ class Pipeline {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
   // Each step is called with the lock, and lets go of it for its work.
   using Lock = std::unique_lock<std::mutex>;
 
@@ -84,13 +87,23 @@ class Pipeline {
     Lock lock(mutex_);
     try {
       while (!stopped_ && (has_input_ || !batches_.empty())) {
-        if (!print_next(lock) && !judge_next(lock) && !read_next(lock)) changed_.wait(lock);
+        if (!print_next(lock) && !judge_next(lock) && !read_next(lock)) wait(lock);
       }
     } catch (...) {
       if (!lock) lock.lock();
       if (!std::exchange(stopped_, true)) failure_ = std::current_exception();
     }
     changed_.notify_all();
+  }
+
+  // Another worker's read of a file is over sooner than a sleeping one would wake.
+  void wait(Lock& lock) {
+    constexpr std::chrono::microseconds kUsualRead(150);
+    const auto until = read_started_ + kUsualRead;
+    if (!is_reading_ || Clock::now() > until) return changed_.wait(lock);
+    lock.unlock();
+    while (is_reading_ && Clock::now() < until) std::this_thread::yield();
+    lock.lock();
   }
 
   bool read_next(Lock& lock) {
@@ -100,6 +113,7 @@ class Pipeline {
         batches_.size() >= most || (batches_.size() >= workers && bytes_held_ > most * kBatchBytes);
     if (is_reading_ || !has_input_ || is_full) return false;
     is_reading_ = true;
+    read_started_ = Clock::now();
     Batch& batch = batches_.emplace_back();
     lock.unlock();
     std::vector<Item> taken;
@@ -224,7 +238,8 @@ class Pipeline {
   size_t bytes_held_ = 0;
   bool has_input_ = true;
   bool has_started_ = false;
-  bool is_reading_ = false;
+  std::atomic<bool> is_reading_ = false;
+  Clock::time_point read_started_;
   bool is_printing_ = false;
   bool stopped_ = false;
   std::exception_ptr failure_;
