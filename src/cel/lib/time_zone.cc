@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <mutex>
 
 #include "cel/lib/number_text.h"
 #include "cel/lib/time_text.h"
@@ -41,6 +42,13 @@ Result<std::filesystem::path> find_zone_file(std::string_view zone) {
   return failure("unknown time zone {}", zone);
 }
 
+// Abseil has a lock of its own, but creates it where ThreadSanitizer cannot see, and is reported.
+bool load_zone(const std::filesystem::path& file, absl::TimeZone& rules) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  return absl::LoadTimeZone(file.string(), &rules);
+}
+
 }  // namespace
 
 Result<int64_t> zone_offset(std::string_view zone, int64_t unix_seconds) {
@@ -51,9 +59,7 @@ Result<int64_t> zone_offset(std::string_view zone, int64_t unix_seconds) {
   const Result<std::filesystem::path> file = find_zone_file(zone);
   if (!file) return file.error();
   absl::TimeZone rules;
-  if (!absl::LoadTimeZone(file->string(), &rules)) {
-    return failure("malformed time zone information");
-  }
+  if (!load_zone(*file, rules)) return failure("malformed time zone information");
   return rules.At(absl::FromUnixSeconds(unix_seconds)).offset;
 }
 
