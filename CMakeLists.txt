@@ -47,6 +47,7 @@ endif()
 if(USHER_TESTS)
   add_subdirectory(bench)
   add_subdirectory(examples/library)
+  add_dependencies(usher_tests admit)
   add_test(NAME library_example WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples
            COMMAND admit policies/replica-limit.yaml manifests/shop.yaml)
   set_tests_properties(library_example PROPERTIES

@@ -11,4 +11,5 @@ set_target_properties(stages PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(stages PRIVATE usher_report benchmark::benchmark_main)
 
 # One iteration of each case, for the checks that they make of their results.
+add_dependencies(usher_tests stages)
 add_test(NAME stages COMMAND stages --benchmark_min_time=0 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -34,6 +34,8 @@ endif()
 
 # What the build writes and the linters must be able to read.
 add_custom_target(usher_generated)
+# What ctest runs.
+add_custom_target(usher_tests)
 
 # Makes the library usher_NAME of the current folder's sources, and the program NAME_test of its
 # *_test.cc files.
@@ -67,6 +69,7 @@ function(usher_module name)
     target_compile_options(${name}_test PRIVATE -O0)
     target_link_libraries(${name}_test PRIVATE
       usher_${name} ${arg_TEST_USES} GTest::gmock_main)
+    add_dependencies(usher_tests ${name}_test)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()

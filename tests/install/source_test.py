@@ -17,11 +17,12 @@ class FromClone(InstalledProgram, unittest.TestCase):
         cls.folder = folder_with_examples(cls.addClassCleanup)
         clone, cls.prefix = cls.folder / "clone", cls.folder / "prefix"
         run("git", "clone", "--quiet", ROOT.as_uri(), clone)
-        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(len(os.sched_getaffinity(0)))
-        run("cmake", "-S", ".", "-B", "build", "-DUSHER_TESTS=OFF", cwd=clone)
-        run("cmake", "--build", "build", "--parallel", jobs, cwd=clone)
-        run("cmake", "--install", "build", "--prefix", cls.folder / "staged", cwd=clone)
-        cls.compiled = json.loads((clone / "build/compile_commands.json").read_text())
+        # Laid out like the checkout's, so that ccache can spare compiling the same text again.
+        build = clone / "build/release"
+        run("cmake", "-G", "Ninja", "-S", clone, "-B", build, "-DUSHER_TESTS=OFF")
+        run("cmake", "--build", build, env=os.environ | {"CCACHE_BASEDIR": str(clone)})
+        run("cmake", "--install", build, "--prefix", cls.folder / "staged")
+        cls.compiled = json.loads((build / "compile_commands.json").read_text())
         # What is installed must need neither its sources nor the place where it was put.
         shutil.rmtree(clone)
         (cls.folder / "staged").rename(cls.prefix)
