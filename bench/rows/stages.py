@@ -3,6 +3,7 @@
 import json
 import subprocess
 from collections.abc import Iterator
+from itertools import groupby
 
 from harness import ROOT
 
@@ -14,14 +15,17 @@ def each_stage(session: Session) -> Iterator[Figure]:
     program = USHER.parent / "bench/stages"
     if not program.is_file():
         raise Skipped(f"there is no {program}; make bench builds it")
-    command: Command = [program, "--benchmark_format=json", "--benchmark_repetitions=5"]
+    command: Command = [program, "--benchmark_format=json", "--benchmark_repetitions=20"]
     command += ["--benchmark_enable_random_interleaving"]
-    command += [f"--benchmark_min_time={0.01 if session.quick else 0.2}"]
+    command += [f"--benchmark_min_time={0.002 if session.quick else 0.05}"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     if done.returncode != 0:
         raise Failed(done.stderr)
-    medians = [c for c in json.loads(done.stdout)["benchmarks"] if c["name"].endswith("_median")]
-    for case in sorted(medians, key=lambda case: int(case["family_index"])):
+    runs = [run for run in json.loads(done.stdout)["benchmarks"] if run["run_type"] == "iteration"]
+    # A busy neighbour only ever adds time, and would fall on some cases more than on others.
+    runs.sort(key=lambda run: (run["family_index"], run["cpu_time"]))
+    for _, repetitions in groupby(runs, key=lambda run: run["family_index"]):
+        case = next(repetitions)
         title = f"{case['run_name']}: {case['label']}"
         if "bytes_per_second" in case:
             title += f", {case['bytes_per_second'] / 1e6:.0f} MB/s"
