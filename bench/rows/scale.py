@@ -29,14 +29,14 @@ def two_cores(session: Session) -> Iterator[Figure]:
     cores = sorted(os.sched_getaffinity(0))[:2]
     if len(cores) < 2:
         raise Skipped("there is only one core")
-    count = session.size(10_000)
+    count = session.size(50_000)  # So that start-up, which takes one core, weighs little.
     command = _checked(session, _deployments(session, count), count, CHECKS)
 
     def on(*chosen: int) -> Command:
         return ["taskset", "--cpu-list", ",".join(map(str, chosen)), *command]
 
     one, two, twins = measure.in_turns(
-        session.rounds(31),
+        session.rounds(21),
         partial(measure.wall_time, on(cores[0])),
         partial(measure.wall_time, on(*cores)),
         partial(measure.wall_time, on(cores[0]), on(cores[1])),
