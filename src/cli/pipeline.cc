@@ -1,4 +1,4 @@
-// Documents go in batches through reading and parsing, judging, and printing, and each worker takes
+// Documents go in batches through reading, parsing, judging and printing, and each worker takes
 // whichever of these steps is due. Batches start to be judged in input order, which lets Namespaces
 // and CRDs change the state for what follows, and are printed in that order. A worker that is held
 // up delays the others only once they are several batches ahead.
@@ -7,8 +7,6 @@
 
 #include <sched.h>
 
-#include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -36,9 +34,9 @@ struct Item {
 };
 
 struct Batch {
-  enum class Stage : uint8_t { kParsing, kParsed, kJudged };
+  enum class Stage : uint8_t { kUnparsed, kParsed, kJudged };
 
-  Stage stage = Stage::kParsing;
+  Stage stage = Stage::kUnparsed;
   size_t bytes = 0;
   std::vector<Item> items;
 };
@@ -79,7 +77,6 @@ class Pipeline {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
   // Each step is called with the lock, and lets go of it for its work.
   using Lock = std::unique_lock<std::mutex>;
 
@@ -87,7 +84,9 @@ class Pipeline {
     Lock lock(mutex_);
     try {
       while (!stopped_ && (has_input_ || !batches_.empty())) {
-        if (!print_next(lock) && !judge_next(lock) && !read_next(lock)) wait(lock);
+        if (!print_next(lock) && !judge_next(lock) && !read_next(lock) && !parse_next(lock)) {
+          changed_.wait(lock);
+        }
       }
     } catch (...) {
       if (!lock) lock.lock();
@@ -96,30 +95,19 @@ class Pipeline {
     changed_.notify_all();
   }
 
-  // Another worker's read of a file is over sooner than a sleeping one would wake.
-  void wait(Lock& lock) {
-    constexpr std::chrono::microseconds kUsualRead(150);
-    const auto until = read_started_ + kUsualRead;
-    if (!is_reading_ || Clock::now() > until) return changed_.wait(lock);
-    lock.unlock();
-    while (is_reading_ && Clock::now() < until) std::this_thread::yield();
-    lock.lock();
-  }
-
+  // A batch is kept ready for each worker, so that none has to wait for another's read.
   bool read_next(Lock& lock) {
     const size_t workers = threads_.size() + 1;
     const size_t most = workers * kBatchesAheadOfWorker;
     const bool is_full =
         batches_.size() >= most || (batches_.size() >= workers && bytes_held_ > most * kBatchBytes);
-    if (is_reading_ || !has_input_ || is_full) return false;
+    if (is_reading_ || !has_input_ || is_full || unparsed_.size() >= workers) return false;
     is_reading_ = true;
-    read_started_ = Clock::now();
     Batch& batch = batches_.emplace_back();
     lock.unlock();
-    std::vector<Item> taken;
     bool has_more = true;
-    while (batch.bytes < kBatchBytes && taken.size() < kBatchItems && (has_more = refill())) {
-      batch.bytes += taken.emplace_back(std::move(waiting_.front())).bytes;
+    while (batch.bytes < kBatchBytes && batch.items.size() < kBatchItems && (has_more = refill())) {
+      batch.bytes += batch.items.emplace_back(std::move(waiting_.front())).bytes;
       waiting_.pop_front();
     }
 
@@ -129,8 +117,17 @@ class Pipeline {
     bytes_held_ += batch.bytes;
     // A small run is over before a thread would have started.
     if (!std::exchange(has_started_, true) && has_more) start_threads();
+    unparsed_.push_back(&batch);
     changed_.notify_all();
+    return true;
+  }
+
+  bool parse_next(Lock& lock) {
+    if (unparsed_.empty()) return false;
+    Batch& batch = *unparsed_.front();
+    unparsed_.pop_front();
     lock.unlock();
+    std::vector<Item> taken = std::exchange(batch.items, {});
     batch.items.reserve(taken.size());
     for (Item& item : taken) {
       item.unparsed ? parse_into(std::move(item), batch.items)
@@ -235,11 +232,11 @@ class Pipeline {
   std::condition_variable changed_;
   std::deque<Batch> batches_;  // Not yet printed.
   size_t with_state_ = 0;      // How many of the first of them have been given their states.
+  std::deque<Batch*> unparsed_;
   size_t bytes_held_ = 0;
   bool has_input_ = true;
   bool has_started_ = false;
-  std::atomic<bool> is_reading_ = false;
-  Clock::time_point read_started_;
+  bool is_reading_ = false;
   bool is_printing_ = false;
   bool stopped_ = false;
   std::exception_ptr failure_;
