@@ -1,13 +1,13 @@
 #include "cli/heap.h"
 
 #include <malloc.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdint>
 #include <cstdlib>
 #include <vector>
 
+#include "cli/huge_pages.h"
 #include "cli/spare_blocks.h"
 
 namespace usher::cli {
@@ -33,7 +33,7 @@ void tune_heap_for_short_run() {
   char* const huge_pages = static_cast<char*>(sbrk(0)) + kLead;
   // More than is free, which makes malloc take the padding too.
   void* volatile grown = std::malloc(kLead * 3 / 4);
-  madvise(huge_pages, kKeptBytes - kHugePage, MADV_HUGEPAGE);
+  use_huge_pages_from(huge_pages);
   std::free(grown);
 #endif
 }

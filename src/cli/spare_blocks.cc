@@ -4,6 +4,8 @@
 #include <new>
 #include <utility>
 
+#include "cli/huge_pages.h"
+
 namespace usher::cli {
 namespace {
 
@@ -59,6 +61,8 @@ using usher::cli::SpareBlocks;
   if (size <= SpareBlocks::kLargest) {
     if (void* spare = spare_blocks.take(size)) return spare;
     size = SpareBlocks::rounded(size);
+  } else {
+    usher::cli::extend_huge_pages();
   }
   if (void* block = std::malloc(size)) return block;
   throw std::bad_alloc();
