@@ -1,6 +1,7 @@
 """The public policy library, against what its bindings add to kube-apiserver's CPU time."""
 
 import os
+import statistics
 from collections.abc import Iterator
 
 from harness import Json, cases
@@ -9,14 +10,16 @@ from harness.control_plane import ControlPlane
 from harness.server_answers import ServerAnswers
 
 from bench import measure, policies
-from bench.figure import Figure, duration
+from bench.figure import Figure
 from bench.measure import Samples
-from bench.session import Failed, Session, require_same
+from bench.session import Command, Failed, Session, require_same
 
 # Once a reply's warnings pass the first number of characters, the server cuts each to the second,
 # and drops those that still do not fit.
 _ALL_WARNINGS_LIMIT = 4096
 _CUT_WARNING_LENGTH = 256
+
+_CREATES_IN_A_TURN = 25
 
 
 def library(session: Session) -> Iterator[Figure]:
@@ -36,7 +39,9 @@ def library(session: Session) -> Iterator[Figure]:
 
     os.environ.setdefault("GOGC", "100")  # As in a cluster; the tests' servers have more.
     with ControlPlane() as plane:
-        without, bound, replies = _time_server(plane, state, objects, session.rounds(3))
+        without, bound, ours, replies = _time_both(
+            plane, state, objects, command, session.rounds(3)
+        )
     for case, reply, verdict in zip(recorded, replies, verdicts, strict=True):
         warnings = _warnings(verdict)
         if reply.ok != verdict["allowed"] or not is_sent_as(warnings, reply.warnings):
@@ -46,15 +51,14 @@ def library(session: Session) -> Iterator[Figure]:
                 f"  usher: allowed {verdict['allowed']}, {warnings}"
             )
 
-    ours = measure.cpu_in_turns(session.rounds(21), command)[0].per(len(objects))
-    added = bound.median - without.median
+    added = Samples([each - without.median for each in bound.seconds])
     notes = [
         f"usher, whole process: {ours} an object",
-        f"kube-apiserver: {bound} with the bindings, {without} without: {duration(added)} more",
+        f"kube-apiserver: {bound} with the bindings, {without} without: {added} more",
         "Most of the server's cost is a fixed charge for each binding, not CEL.",
     ]
     title = f"the library on {len(objects)} objects, against kube-apiserver"
-    yield Figure(title, added / ours.median, "×", notes, at_least=200, goal=1000)
+    yield Figure(title, measure.ratio(added, ours), "×", notes, at_least=200, goal=1000)
 
 
 def is_sent_as(warnings: list[str], headers: list[str]) -> bool:
@@ -77,17 +81,28 @@ def _violations(verdict: Json) -> list[tuple[str, str]]:
     return sorted({(each["policy"], each["message"]) for each in verdict.get("violations", [])})
 
 
-def _time_server(
-    plane: ControlPlane, state: list[Json], objects: list[Json], rounds: int
-) -> tuple[Samples, Samples, list[Reply]]:
-    """The time for a dry-run create without and with the bindings, and the replies with them."""
+def _time_both(
+    plane: ControlPlane, state: list[Json], objects: list[Json], usher: Command, rounds: int
+) -> tuple[Samples, Samples, Samples, list[Reply]]:
+    """For an object: the time of a dry-run create without and with the bindings, and usher's.
+
+    Also the replies with the bindings. usher runs all through each of the server's long passes, so
+    that both meet the same busy spells.
+    """
     server = ServerAnswers(plane)
     server.store(item for item in state if item["kind"] != cases.BINDING)
     server.store_for([{"object": item} for item in objects])
     replies: list[Reply] = []
+    ours: list[float] = []
 
     def create_all() -> None:
-        replies[:] = [plane.api.create(item, DRY_RUN) for item in objects]
+        replies.clear()
+        turns = []
+        for start in range(0, len(objects), _CREATES_IN_A_TURN):
+            turn = objects[start : start + _CREATES_IN_A_TURN]
+            replies.extend(plane.api.create(item, DRY_RUN) for item in turn)
+            turns.append(measure.cpu_time(usher))
+        ours.append(statistics.mean(turns))
 
     def time_with(bindings: list[Json]) -> Samples:
         with server.enforcing(bindings):
@@ -97,4 +112,5 @@ def _time_server(
 
     create_all()  # The first request for each kind costs more.
     without = time_with([])
-    return without, time_with([item for item in state if item["kind"] == cases.BINDING]), replies
+    bound = time_with([item for item in state if item["kind"] == cases.BINDING])
+    return without, bound, Samples(ours[-rounds:]).per(len(objects)), replies
