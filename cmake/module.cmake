@@ -8,6 +8,7 @@ function(usher_configure target)
   target_include_directories(${target} PRIVATE
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/src)
   target_compile_options(${target} PRIVATE
+    -fno-plt  # Spares each call of memcpy a jump.
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${USHER_WERROR}>:-Werror>
     # g++ 12 raises these falsely: inside std::string and std::variant, and in unity builds.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage>)

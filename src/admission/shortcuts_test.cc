@@ -17,7 +17,8 @@ std::vector<std::string> failures_of(const Verdict& verdict) {
   std::vector<std::string> failures;
   failures.reserve(verdict.violations.size());
   for (const Violation& violation : verdict.violations) {
-    failures.push_back(violation.policy + " " + violation.binding + " " + violation.message);
+    failures.push_back(fmt::format("{} {} {} at {}", violation.policy, violation.binding,
+                                   violation.message, violation.field));
   }
   return failures;
 }
@@ -52,6 +53,28 @@ TEST(Shortcuts, KindGuardsPassOnlyWhatTheyWouldPass) {
       const std::string object = "{apiVersion: v1, kind: " + kind + ", metadata: {name: a}}";
       EXPECT_EQ(judge_both_ways(state, object).allowed, kind != "Secret") << guard << kind;
     }
+  }
+}
+
+TEST(Shortcuts, ABriefTraceBlamesTheFieldThatAFullOneDoes) {
+  const std::pair<const char*, const char*> kCases[] = {
+      {"['x', 'one'].all(k, object.data.a != k)", "data.a"},
+      {"['x', 'y'].exists(k, object.data.a == k)", ""},
+      {"!['x', 'one'].exists(k, k == variables.data.a)", "data.a"},
+      {"['one'].all(k, object.data.absent != k)", "data.absent"},
+      {"['ConfigMap'].all(k, object.kind != k) || has(object.data.b)", "data.b"},
+      {"variables.data.all(key, key != 'a')", "data.a"},
+      {"variables.absent == 1", "data.absent"},
+      {"oldObject.data == 1", ""}};
+  for (const auto& [expression, field] : kCases) {
+    const State state = state_of(policy_yaml(rule("''", "configmaps"), expression,
+                                             "variables: [{name: data, expression: object.data}, "
+                                             "{name: absent, expression: object.data.absent}]") +
+                                 binding_yaml());
+    const Verdict verdict = judge_both_ways(
+        state, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: one}}");
+    ASSERT_EQ(verdict.violations.size(), 1U) << expression;
+    EXPECT_EQ(verdict.violations[0].field, field) << expression;
   }
 }
 

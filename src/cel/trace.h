@@ -14,7 +14,8 @@ class Tracer {
   virtual ~Tracer() = default;
 
   // A brief trace keeps what can explain a result. It may leave out the elements that all() and
-  // exists() merely pass, and the steps between a path's root and its last map.
+  // exists() merely pass, the rounds of a search among constant strings, and the steps of a path
+  // before its last.
   virtual bool is_brief() const { return false; }
 
   virtual void enter(const Expr& /*expr*/) {}

@@ -1,5 +1,7 @@
 #include "policy/inputs.h"
 
+#include <cstring>
+
 #include "cel/value.h"
 #include "kube/convert.h"
 #include "kubecel/authorizer.h"
@@ -45,7 +47,12 @@ Slots Inputs::slots(Stage stage, const kube::Kind& version, uint64_t needed) {
   View& view = view_in(version);
   static_assert(kubecel::kObjectSlot == 0 && kubecel::kOldObjectSlot == 1 &&
                 kubecel::kAuthorizerSlot == 5 && kubecel::kRequestResourceSlot == 6);
-  Slots slots = {view.object, view.old_object, {}, {}, {}, cel::kUnbound, cel::kUnbound, {}};
+  // Copied, since g++ would clear it with a slow string instruction.
+  static constexpr Slots kBlank = {{{}, {}, {}, {}, {}, cel::kUnbound, cel::kUnbound, {}}};
+  Slots slots;
+  std::memcpy(&slots, &kBlank, sizeof slots);
+  slots[kubecel::kObjectSlot] = view.object;
+  slots[kubecel::kOldObjectSlot] = view.old_object;
   if (needed & slot_bit(kubecel::kRequestSlot)) {
     // A quirk: conditions see the kind that matched, but the resource that was sent.
     const bool in_conditions = stage == Stage::kConditions && &version != request_.resource;

@@ -52,14 +52,11 @@ Value Phase::compute(size_t index) const {
 }
 
 Value Phase::run(const Expression& expression, Observer* observer) const {
-  cel::Outcome outcome;
-  if (observer) {
-    outcome = expression.traced_program().evaluate(
-        {.variables = slots_, .arena = scratch_, .tracer = &observer->begin(expression)});
-    observer->end(expression, outcome);
-  } else {
-    outcome = expression.program().evaluate({.variables = slots_, .arena = scratch_});
-  }
+  const cel::Program& program = observer ? expression.traced_program() : expression.program();
+  cel::Tracer* const tracer = observer ? &observer->begin(expression) : nullptr;
+  const cel::Outcome outcome =
+      program.evaluate({.variables = slots_, .arena = scratch_, .tracer = tracer});
+  if (observer) observer->end(expression, outcome);
   out_of_memory_ = out_of_memory_ || outcome.out_of_memory;
   overspent_ = overspent_ || outcome.cost > budget_;
   budget_ -= std::min(budget_, outcome.cost);

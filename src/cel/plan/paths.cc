@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "cel/plan/general_path.h"
 #include "cel/trace.h"
@@ -117,6 +118,9 @@ class TracedFieldPath final : public NamedPath {
     if (!frame.tracer) return follow<kEnd>(frame);
     if (!frame.traces_briefly) return general_.trace(frame);
     Value map = root(frame);
+    if (kEnd == PathEnd::kValue && size_ == 1 && bank_ == Frame::kVariables && !map.is_map()) {
+      return trace_field_of_record(frame);
+    }
     for (size_t i = 0; i + 1 < size_; ++i) {
       const Value* inner = map.find(keys_[i]);
       if (!inner) return general_.trace(frame);
@@ -140,6 +144,17 @@ class TracedFieldPath final : public NamedPath {
   }
 
  private:
+  // Such as `variables.containers`, whose root explains nothing.
+  Value trace_field_of_record(Frame& frame) const {
+    Tracer* const tracer = std::exchange(frame.tracer, nullptr);
+    tracer->enter(last_);
+    const Value result = follow<kEnd>(frame);
+    frame.tracer = tracer;
+    tracer->look_up(last_, root(frame), keys_[0].value(), !result.is_error());
+    tracer->leave(last_, result);
+    return result;
+  }
+
   const Expr& root_;
   const Expr& last_;
 };

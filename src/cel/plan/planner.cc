@@ -260,7 +260,7 @@ class Planner {
     const Operand loop =
         make_loop(arena_, macro, parts[0],
                   parts.size() == 3 ? std::optional(parts[1]) : std::nullopt, parts.back());
-    const Expr* sought = tree_.traced ? nullptr : sought_among_strings(macro, parts[0]);
+    const Expr* sought = sought_among_strings(macro, parts[0]);
     return sought ? make_string_search(arena_, macro, parts[0].constant, plan(*sought), loop)
                   : loop;
   }
