@@ -24,7 +24,7 @@ def each_stage(session: Session) -> Iterator[Figure]:
     runs = [run for run in json.loads(done.stdout)["benchmarks"] if run["run_type"] == "iteration"]
     # A busy neighbour only ever adds time, and would fall on some cases more than on others.
     runs.sort(key=lambda run: (run["family_index"], run["cpu_time"]))
-    for _, repetitions in groupby(runs, key=lambda run: run["family_index"]):
+    for _, repetitions in groupby(runs, key=lambda run: int(run["family_index"])):
         case = next(repetitions)
         title = f"{case['run_name']}: {case['label']}"
         if "bytes_per_second" in case:
