@@ -87,7 +87,8 @@ def _time_both(
     """For an object: the time of a dry-run create without and with the bindings, and usher's.
 
     Also the replies with the bindings. usher runs all through each of the server's long passes, so
-    that both meet the same busy spells.
+    that both meet the same busy spells. Only its runs beside the bindings count; the others give
+    the server the same pauses in every pass.
     """
     server = ServerAnswers(plane)
     server.store(item for item in state if item["kind"] != cases.BINDING)
