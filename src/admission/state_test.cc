@@ -97,6 +97,25 @@ TEST(Admit, PointsAtTheFieldThatFailed) {
   }
 }
 
+// The server's comparison turns its receiver into a big decimal if the argument is one.
+TEST(Admit, KeepsNoQuantityFromAnEarlierObject) {
+  const State state =
+      state_of(policy_yaml(rule("''", "configmaps"),
+                           "object.data.pad + object.data.pad != '' && "
+                           "quantity('500').isGreaterThan(quantity(object.data.amount))") +
+               binding_yaml());
+  const auto allows = [&state](std::string_view amount, size_t padding) {
+    const std::string object = fmt::format(
+        "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{amount: '{}', pad: "
+        "x{}}}}}",
+        amount, std::string(padding, '9'));
+    return state.admit(documents(object)[0], {})->allowed;
+  };
+  EXPECT_FALSE(allows("1.5Gi", 0));
+  EXPECT_FALSE(allows("600", 300));
+  EXPECT_TRUE(allows("400", 300));
+}
+
 TEST(Admit, ExplainsAFailureAndAMiss) {
   const std::string state = for_pods("object.spec.containers.all(c, c.image != 'proxy:latest')");
   EXPECT_THAT(

@@ -98,6 +98,8 @@ class RecordedExpressions : public testing::TestWithParam<std::string> {
     slots[kNamespaceObjectSlot] = inputs_["namespaceObject"];
     slots[kAuthorizerSlot] = authorizer_value(arena, rbac_, user);
     slots[kRequestResourceSlot] = request_resource_value(arena, rbac_, {.user = user});
+    // A program must keep nothing from an earlier evaluation.
+    program->evaluate({slots, arena});
     const Value result = program->evaluate({slots, arena}).value;
     // The server's reply is JSON, which holds only valid UTF-8.
     if (result.is_error()) return "error: " + utf8::replace_invalid(cel::error_text(result));

@@ -136,18 +136,14 @@ class SetMembershipNode final : public Node {
   Value set_;
 };
 
-class PrecomputedNode final : public Node {
+class ConstantNode final : public Node {
  public:
-  PrecomputedNode(Value value, uint64_t cost) : value_(value), cost_(cost) {}
+  explicit ConstantNode(Value value) : value_(value) {}
 
-  Value evaluate(Frame& frame) const override {
-    frame.charge(cost_);
-    return value_;
-  }
+  Value evaluate(Frame& /*frame*/) const override { return value_; }
 
  private:
   Value value_;
-  uint64_t cost_;
 };
 
 class TracedNode final : public Node {
@@ -221,9 +217,7 @@ Operand make_set_membership(Arena& arena, Operand item, Value list) {
   return make_node<SetMembershipNode>(arena, item, Value::map(arena, members.span()));
 }
 
-Operand make_precomputed(Arena& arena, Value value, uint64_t cost) {
-  return make_node<PrecomputedNode>(arena, value, cost);
-}
+Operand make_constant(Arena& arena, Value value) { return make_node<ConstantNode>(arena, value); }
 
 Operand make_traced(Arena& arena, const Expr& expr, Operand operand) {
   operand.node = make_node<TracedNode>(arena, expr, operand).node;

@@ -20,8 +20,8 @@ Operand make_optional_or(Arena& arena, Operand left, Operand right, bool unwrap)
 bool can_be_set(Value list);
 Operand make_set_membership(Arena& arena, Operand item, Value list);
 
-// A value that was computed while planning, but is paid for at each evaluation.
-Operand make_precomputed(Arena& arena, Value value, uint64_t cost);
+// A node for a constant that is a whole expression.
+Operand make_constant(Arena& arena, Value value);
 
 // Reports to the tracer around the operand.
 Operand make_traced(Arena& arena, const Expr& expr, Operand operand);

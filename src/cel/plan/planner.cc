@@ -1,6 +1,7 @@
 // Constants are folded exactly where the server folds them, since that decides cost and which
 // mistakes refuse a policy: lists and maps of constants, conversions of a constant, `in` over a
-// constant list, and constant patterns.
+// constant list, and constant patterns. No more may be: comparing a quantity changes it, so
+// `quantity('1Gi')` must be a new value each time.
 
 #include "cel/plan/planner.h"
 
@@ -24,7 +25,6 @@ namespace {
 
 constexpr std::string_view kConversionNames[] = {"bool", "bytes",  "double",    "duration", "dyn",
                                                  "int",  "string", "timestamp", "type",     "uint"};
-constexpr size_t kLongestPrecomputedArgument = 256;
 
 struct PlanFailure {
   std::string message;
@@ -183,10 +183,9 @@ class Planner {
     }
   }
 
-  Outcome run_now(Operand operand) {
+  Value run_now(Operand operand) {
     Frame frame{{}, nullptr, arena_, kDefaultCostLimit};
-    const Value value = operand(frame);
-    return {value, frame.cost};
+    return operand(frame);
   }
 
   Operand plan_aggregate(const Expr& expr, std::span<const Operand> parts) {
@@ -194,7 +193,7 @@ class Planner {
     const bool folds = expr.kind != ExprKind::kMessage &&
                        std::ranges::all_of(parts, &Operand::is_constant) &&
                        std::ranges::none_of(expr.children, &Expr::is_optional_entry);
-    return folds ? Operand::of(run_now(built).value) : built;
+    return folds ? Operand::of(run_now(built)) : built;
   }
 
   Operand plan_call(const Expr& expr, std::span<const Operand> args) {
@@ -213,21 +212,10 @@ class Planner {
       }
     }
     const Operand call = make_call(arena_, callee_of(expr, args), args);
-    return args.size() == 1 && args[0].is_constant ? fold_call(name, args[0].constant, call) : call;
-  }
-
-  Operand fold_call(std::string_view name, Value argument, Operand call) {
-    if (contains(kConversionNames, name)) {
-      const Value value = run_now(call).value;
-      if (value.is_error()) throw PlanFailure{std::string(error_text(value))};
-      return Operand::of(value);
-    }
-    // Such as quantity('1Gi'), which the server computes each time.
-    if (tree_.traced || !argument.is_string() || argument.size() > kLongestPrecomputedArgument) {
-      return call;
-    }
-    const Outcome outcome = run_now(call);
-    return make_precomputed(arena_, outcome.value, outcome.cost);
+    if (args.size() != 1 || !args[0].is_constant || !contains(kConversionNames, name)) return call;
+    const Value converted = run_now(call);
+    if (converted.is_error()) throw PlanFailure{std::string(error_text(converted))};
+    return Operand::of(converted);
   }
 
   Callee callee_of(const Expr& expr, std::span<const Operand> args) {
@@ -308,7 +296,7 @@ Result<> plan_tree(NodeTree& tree) {
   try {
     const TimeLimit limit;
     const Operand root = Planner(tree).plan(*tree.ast->root);
-    tree.root = root.node ? root.node : make_precomputed(tree.arena, root.constant, 0).node;
+    tree.root = root.node ? root.node : make_constant(tree.arena, root.constant).node;
     const Arena::Mark end = tree.arena.mark();
     tree.first_block = {start.next, end.block == start.block ? end.next : start.next + expected};
     return {};
