@@ -57,6 +57,18 @@ TEST(ByteScan, FindsAByteAtEveryPlace) {
   }
 }
 
+TEST(ByteScan, CopiesAndFindsAByteAtEveryPlace) {
+  for (size_t size = 0; size < 50; ++size) {
+    for (size_t place = 0; place <= size; ++place) {
+      std::string text(size, 'a');
+      if (place < size) text[place] = '"';
+      std::string copy(size + 1, '.');
+      ASSERT_EQ(copy_and_test(text, copy.data(), [](auto c) { return c == '"'; }), place < size);
+      ASSERT_EQ(copy, text + '.');
+    }
+  }
+}
+
 TEST(ByteScan, CountsLineBreaksInTextsOfEverySize) {
   for (const size_t size : {0, 1, 15, 16, 17, 127 * 16, 127 * 16 + 1, 10'000}) {
     EXPECT_EQ(count_line_breaks(std::string(size, '\n')), size);

@@ -66,7 +66,27 @@ template <typename Predicate>
   return found != 0 ? last + std::countr_zero(found) : text.size();
 }
 
-// The same where such a byte is sure to come, and a block may be read from its place.
+// Copies the text, and tells whether `is_special` holds for any of it.
+template <typename Predicate>
+[[gnu::always_inline]] inline bool copy_and_test(std::string_view text, char* to,
+                                                 Predicate is_special) {
+  if (text.size() < sizeof(ByteBlock)) {
+    text.copy(to, text.size());
+    return find_byte_where(text, is_special) < text.size();
+  }
+  ByteBlock marks = {};
+  const auto copy_block = [&](size_t at) {
+    const auto block = load_bytes<ByteBlock>(text.data() + at);
+    std::memcpy(to + at, &block, sizeof block);
+    marks |= is_special(block);
+  };
+  const size_t last = text.size() - sizeof(ByteBlock);
+  for (size_t at = 0; at < last; at += sizeof(ByteBlock)) copy_block(at);
+  copy_block(last);
+  return marked_bits(marks) != 0;
+}
+
+// As find_byte_where(), where such a byte is sure to come, and a block may be read from its place.
 template <typename Byte, typename Predicate>
 [[gnu::always_inline]] inline Byte* find_byte_in_padded(Byte* from, Predicate is_special) {
   for (;; from += sizeof(ByteBlock)) {

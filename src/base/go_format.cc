@@ -58,6 +58,11 @@ bool needs_json_escape(utf8::Rune rune, JsonEscape escape) {
   return code >= 0x7F && code < 0xA0;
 }
 
+size_t plain_json_prefix(std::string_view text, JsonEscape escape) {
+  return escape == JsonEscape::kHtml ? find_byte_where(text, kMayNeedHtmlEscape)
+                                     : find_byte_where(text, kMayNeedJsonEscape);
+}
+
 }  // namespace
 
 std::string quote(std::string_view text) {
@@ -91,9 +96,9 @@ void append_json_number(std::string& out, double value) {
   out += text;
 }
 
-size_t plain_json_prefix(std::string_view text, JsonEscape escape) {
-  return escape == JsonEscape::kHtml ? find_byte_where(text, kMayNeedHtmlEscape)
-                                     : find_byte_where(text, kMayNeedJsonEscape);
+bool copy_plain_json(std::string_view text, JsonEscape escape, char* to) {
+  return escape == JsonEscape::kHtml ? !copy_and_test(text, to, kMayNeedHtmlEscape)
+                                     : !copy_and_test(text, to, kMayNeedJsonEscape);
 }
 
 void append_json_string(std::string& out, std::string_view text, JsonEscape escape) {

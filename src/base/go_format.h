@@ -25,7 +25,7 @@ enum class JsonEscape {
 void append_json_string(std::string& out, std::string_view text,
                         JsonEscape escape = JsonEscape::kControls);
 
-// The length of the start of `text` that surely needs no escape.
-size_t plain_json_prefix(std::string_view text, JsonEscape escape);
+// Copies `text`, and tells whether it surely needs no escape.
+bool copy_plain_json(std::string_view text, JsonEscape escape, char* to);
 
 }  // namespace usher::go

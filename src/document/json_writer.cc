@@ -10,9 +10,9 @@ namespace usher {
 
 JsonWriter& JsonWriter::string(std::string_view text) {
   start_item(text.size() + 2);
-  if (go::plain_json_prefix(text, style_.escape) == text.size()) {
+  if (go::copy_plain_json(text, style_.escape, next_ + 1)) {
     *next_ = '"';
-    next_ += 1 + text.copy(next_ + 1, text.size());
+    next_ += 1 + text.size();
     *next_++ = '"';
   } else {
     trim();
