@@ -4,6 +4,7 @@
 #include "admission/attributes.h"
 #include "cel/compile.h"
 #include "cel/render.h"
+#include "cel/replay.h"
 #include "document/json_writer.h"
 #include "document/parse.h"
 #include "support.h"
@@ -19,6 +20,28 @@ struct Run {
   std::string value;
   uint64_t cost = 0;
 };
+
+void visit_steps(const cel::Step& step, int& fuel) {
+  if (--fuel < 0) return;
+  if (const std::optional<cel::Step> child = step.deciding_child()) {
+    return visit_steps(*child, fuel);
+  }
+  step.for_each_child([&fuel](const cel::Step& child) { visit_steps(child, fuel); });
+  cel::to_text(step.result(), 100);
+}
+
+void replay(const cel::Program& program, const policy::Slots& slots) {
+  Arena bounded(kMemoryLimit);
+  cel::Replay replay(slots, bounded);
+  try {
+    const std::optional<cel::Step> root = replay.start(program);
+    require(root.has_value(), "what ran to its end can be replayed");
+    int fuel = 50;
+    if (root) visit_steps(*root, fuel);
+  } catch (const LimitExceeded&) {
+    return;  // A failure then goes without its cause.
+  }
+}
 
 // Nothing if it passed the memory limit.
 std::optional<Run> run(const cel::Program& program, const State& state, Value spec) {
@@ -38,6 +61,7 @@ std::optional<Run> run(const cel::Program& program, const State& state, Value sp
   require(!outcome.cancelled || outcome.value.is_error(), "a cancelled evaluation has no value");
   require(outcome.cancelled || outcome.cost <= kCostLimit, "the cost limit holds");
   if (outcome.out_of_memory) return std::nullopt;
+  if (!outcome.cancelled) replay(program, slots);
 
   const std::string text = cel::to_text(outcome.value, 2000);
   if (!text.ends_with("...") && !outcome.value.is_error()) {

@@ -56,26 +56,56 @@ TEST(Shortcuts, KindGuardsPassOnlyWhatTheyWouldPass) {
   }
 }
 
-TEST(Shortcuts, ABriefTraceBlamesTheFieldThatAFullOneDoes) {
-  const std::pair<const char*, const char*> kCases[] = {
-      {"['x', 'one'].all(k, object.data.a != k)", "data.a"},
-      {"['x', 'y'].exists(k, object.data.a == k)", ""},
-      {"!['x', 'one'].exists(k, k == variables.data.a)", "data.a"},
-      {"['one'].all(k, object.data.absent != k)", "data.absent"},
-      {"['ConfigMap'].all(k, object.kind != k) || has(object.data.b)", "data.b"},
-      {"variables.data.all(key, key != 'a')", "data.a"},
-      {"variables.absent == 1", "data.absent"},
-      {"oldObject.data == 1", ""}};
-  for (const auto& [expression, field] : kCases) {
-    const State state = state_of(policy_yaml(rule("''", "configmaps"), expression,
-                                             "variables: [{name: data, expression: object.data}, "
-                                             "{name: absent, expression: object.data.absent}]") +
-                                 binding_yaml());
-    const Verdict verdict = judge_both_ways(
-        state, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: one}}");
-    ASSERT_EQ(verdict.violations.size(), 1U) << expression;
-    EXPECT_EQ(verdict.violations[0].field, field) << expression;
+// Policies p0, p1 and so on, which each have this variable `v` and one of the validations.
+State state_sharing(std::string_view variable, const std::vector<std::string>& validations) {
+  std::string yaml = "# YAML\n";
+  for (size_t i = 0; i < validations.size(); ++i) {
+    yaml += fmt::format(
+        "{{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, "
+        "metadata: {{name: p{0}}}, spec: {{matchConstraints: {{resourceRules: [{1}]}}, "
+        "variables: [{{name: v, expression: \"{2}\"}}], validations: [{3}]}}}}\n---\n"
+        "{{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, "
+        "metadata: {{name: b{0}}}, spec: {{policyName: p{0}, validationActions: [Deny]}}}}\n---\n",
+        i, rule("''", "configmaps"), variable, validations[i]);
   }
+  return state_of(yaml);
+}
+
+std::string config_map(std::string_view data) {
+  return fmt::format("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{{}}}}}",
+                     data);
+}
+
+TEST(Shortcuts, ASharedVariableIsOfOneRequestWhateverItsSize) {
+  const std::string validation = "{expression: \"variables.v[0].endsWith('ok')\"}";
+  const State state = state_sharing("[object.data.a + object.data.a]", {validation, validation});
+  for (const size_t size : {1, 100'000, 200'000}) {
+    const std::string start = "a: " + std::string(size, 'x');
+    EXPECT_THAT(judge_both_ways(state, config_map(start + "ok")).violations, testing::SizeIs(0));
+    EXPECT_THAT(judge_both_ways(state, config_map(start)).violations, testing::SizeIs(2));
+  }
+  EXPECT_THAT(failures_of(judge_both_ways(state, config_map("b: x"))),
+              testing::ElementsAre(testing::EndsWith("no such key: a at data.a"),
+                                   testing::EndsWith("no such key: a at data.a")));
+}
+
+TEST(Shortcuts, ASharedVariableCountsAgainstEachBudget) {
+  // Ten of these are just within the budget.
+  const std::string costly = "object.data.a.contains(object.data.a)";
+  const std::string reads = "{expression: variables.v}";
+  std::string spends = reads;
+  for (int i = 0; i < 10; ++i) spends += ", {expression: " + costly + "}";
+  EXPECT_THAT(failures_of(judge_both_ways(state_sharing(costly, {reads, spends}),
+                                          config_map("a: " + std::string(9990, 'a')))),
+              testing::ElementsAre(testing::StartsWith("p1 b1 validation failed due to running")));
+}
+
+TEST(Shortcuts, AVariableThatReadingChangesIsNotShared) {
+  const State state =
+      state_sharing("[dyn(quantity(object.data.a))]",
+                    {"{expression: \"variables.v[0].isLessThan(quantity('1.5Gi'))\"}",
+                     "{expression: 'variables.v[0].isInteger()'}"});
+  EXPECT_TRUE(judge_both_ways(state, config_map("a: '500'")).allowed);
 }
 
 TEST(Shortcuts, WhatIsSkippedStillCountsAgainstTheBudget) {

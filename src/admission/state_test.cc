@@ -116,6 +116,28 @@ TEST(Admit, KeepsNoQuantityFromAnEarlierObject) {
   EXPECT_TRUE(allows("400", 300));
 }
 
+TEST(Admit, PointsThroughGuardsAndVariables) {
+  const std::pair<const char*, const char*> kCases[] = {
+      {"['x', 'one'].all(k, object.data.a != k)", "data.a"},
+      {"['x', 'y'].exists(k, object.data.a == k)", ""},
+      {"!['x', 'one'].exists(k, k == variables.data.a)", "data.a"},
+      {"['one'].all(k, object.data.absent != k)", "data.absent"},
+      {"['ConfigMap'].all(k, object.kind != k) || has(object.data.b)", "data.b"},
+      {"variables.data.all(key, key != 'a')", "data.a"},
+      {"variables.absent == 1", "data.absent"},
+      {"oldObject.data == 1", ""}};
+  for (const auto& [expression, field] : kCases) {
+    const Verdict verdict =
+        verdict_on(policy_yaml(rule("''", "configmaps"), expression,
+                               "variables: [{name: data, expression: object.data}, "
+                               "{name: absent, expression: object.data.absent}]") +
+                       binding_yaml(),
+                   "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: one}}");
+    ASSERT_EQ(verdict.violations.size(), 1U) << expression;
+    EXPECT_EQ(verdict.violations[0].field, field) << expression;
+  }
+}
+
 TEST(Admit, ExplainsAFailureAndAMiss) {
   const std::string state = for_pods("object.spec.containers.all(c, c.image != 'proxy:latest')");
   EXPECT_THAT(

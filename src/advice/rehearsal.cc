@@ -216,8 +216,7 @@ Fact Rehearsal::macro(const cel::Expr& expr) {
   if (range.constant && range.constant->size() == 0) {
     return quantifies ? Fact::of(Value::boolean(expr.macro == cel::Macro::kAll)) : Fact::unknown();
   }
-  const bool is_optional =
-      expr.macro == cel::Macro::kOptMap || expr.macro == cel::Macro::kOptFlatMap;
+  const bool is_optional = expr.maps_optional();
   const bool binds_keys =
       expr.variables.size() == 1 && std::ranges::any_of(range.parts, [](const InputPart& part) {
         return !part.schema || part.schema->type != kube::SchemaType::kArray;

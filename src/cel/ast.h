@@ -73,6 +73,10 @@ struct Expr {
   const Overload* overload = nullptr;  // If only one is possible.
 
   const Expr& operator[](size_t index) const { return *children[index]; }
+  // It is optMap or optFlatMap, the macros that are no loops.
+  bool maps_optional() const {
+    return kind == ExprKind::kMacro && (macro == Macro::kOptMap || macro == Macro::kOptFlatMap);
+  }
 };
 
 // Calls `visit` on the expression and all within it, parents first. The parser bounds the depth.

@@ -43,6 +43,8 @@ Program::Program(std::shared_ptr<const Plan> plan)
       local_count_(static_cast<uint32_t>(plan->local_count)),
       slot_count_(static_cast<uint16_t>(std::bit_width(plan->slots_read))),
       is_traced_(plan->traced),
+      root_expr_(plan->ast->root),
+      parts_(plan->parts.data()),
       plan_(std::move(plan)) {}
 
 Result<Program> Program::plan(std::shared_ptr<const Ast> ast, Tracing tracing) {
@@ -62,7 +64,6 @@ Outcome Program::evaluate(const Evaluation& evaluation) const {
               arena,
               std::min(evaluation.cost_limit, kHighestCostLimit),
               is_traced_ ? evaluation.tracer : nullptr};
-  frame.traces_briefly = frame.tracer && frame.tracer->is_brief();
   try {
     if (slot_count_ > evaluation.variables.size()) {
       frame.banks[Frame::kVariables] = with_unbound_slots(evaluation.variables, slot_count_, arena);

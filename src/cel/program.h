@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "base/arena.h"
@@ -12,6 +13,7 @@
 namespace usher::cel {
 
 class Node;
+class Term;
 class Tracer;
 
 inline constexpr uint64_t kDefaultCostLimit = 1'000'000;
@@ -56,14 +58,18 @@ class Program {
   bool reads(size_t slot) const { return (slots_read() >> slot & 1) != 0; }
 
  private:
+  friend class Replay;
+
   struct Plan;
   explicit Program(std::shared_ptr<const Plan> plan);
 
-  // Copied from the plan, which spares each evaluation a cache miss.
+  // Copied from the plan, which spares each evaluation and replay a cache miss.
   const Node* root_;
   uint32_t local_count_;
   uint16_t slot_count_;
   bool is_traced_;
+  const Expr* root_expr_;
+  const std::optional<Term>* parts_;
   std::shared_ptr<const Plan> plan_;
 };
 

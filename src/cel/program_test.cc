@@ -42,26 +42,13 @@ constexpr CostedCase kCostedCases[] = {
     {"size('abc')", "3", 1},
 };
 
-// Checks that calls nest, and writes them down.
 class RecordingTracer : public Tracer {
  public:
   explicit RecordingTracer(const Ast& ast) : ast_(ast) {}
 
-  void enter(const Expr& expr) override { open.push_back(&expr); }
-  void leave(const Expr& expr, Value result) override {
-    EXPECT_EQ(open.back(), &expr);
-    open.pop_back();
-    events.push_back(fmt::format("{} = {}", ast_.text_of(expr), to_text(result)));
-  }
-  void look_up(const Expr& /*expr*/, Value container, Value key, bool found) override {
-    if (!found) events.push_back(fmt::format("{} lacks {}", to_text(container), to_text(key)));
-  }
-  void iterate(const Expr& /*macro*/, Value /*range*/, size_t index) override {
-    events.push_back(fmt::format("item {}", index));
-  }
+  void enter(const Expr& expr) override { entered.push_back(ast_.text_of(expr)); }
 
-  std::vector<const Expr*> open;
-  std::vector<std::string> events;
+  std::vector<std::string_view> entered;
 
  private:
   const Ast& ast_;
@@ -75,17 +62,12 @@ TEST(Program, GivesTheSameResultAndCostTracedOrNot) {
       const test::Answer answer = test::run(program, kSampleJson, &tracer);
       EXPECT_EQ(answer.text, text) << source;
       EXPECT_EQ(answer.cost, cost) << source;
-      EXPECT_EQ(tracer.events.empty(), tracing == Tracing::kOff) << source;
-      EXPECT_THAT(tracer.open, testing::IsEmpty()) << source;
+      EXPECT_EQ(tracer.entered.empty(), tracing == Tracing::kOff) << source;
     }
   }
 }
 
-class BriefTracer : public Tracer {
-  bool is_brief() const override { return true; }
-};
-
-// A full trace takes none of the quick nodes.
+// A traced plan has none of the quick nodes.
 TEST(Program, QuickNodesAgreeWithGeneralOnesAtEveryCostLimit) {
   constexpr std::string_view kSources[] = {
       "['Job', 'a longer name than ten', 'Pod', ''].all(k, x.a.b != k)",
@@ -115,33 +97,26 @@ TEST(Program, QuickNodesAgreeWithGeneralOnesAtEveryCostLimit) {
     for (const std::string_view input : kInputs) {
       Arena arena;
       const Value x = *parse_json(arena, input);
-      Tracer full;
-      BriefTracer brief;
       bool is_cancelled = true;
       for (uint64_t limit = 0; is_cancelled; ++limit) {
-        const auto describe = [&](const Program& program, Tracer* tracer) {
-          const Outcome outcome = program.evaluate({{&x, 1}, arena, limit, tracer});
+        const auto describe = [&](const Program& program) {
+          const Outcome outcome = program.evaluate({{&x, 1}, arena, limit});
           is_cancelled = outcome.cancelled;
           return fmt::format("{} for {}", to_text(outcome.value), outcome.cost);
         };
-        const std::string wanted = describe(traced, &full);
-        ASSERT_EQ(describe(quick, nullptr), wanted) << source << input << limit;
-        ASSERT_EQ(describe(traced, &brief), wanted) << source << input << limit;
+        ASSERT_EQ(describe(quick), describe(traced)) << source << input << limit;
       }
     }
   }
 }
 
-TEST(Program, TracesElementsLookUpsAndOnlyTheBranchTaken) {
-  const Program program =
-      test::must_plan("x.all(i, has(i.a) ? i.a : false)", test::full_environment(), Tracing::kOn);
+TEST(Program, TracesOnlyTheBranchTaken) {
+  constexpr std::string_view kSource = "x.all(i, has(i.b.c) ? i.a : false)";
+  const Program program = test::must_plan(kSource, test::full_environment(), Tracing::kOn);
   RecordingTracer tracer(program.ast());
-  test::run(program, R"([{"b": 1}, {}])", &tracer);
-  EXPECT_THAT(tracer.events,
-              testing::ElementsAre(R"(x = [{"b": 1}, {}])", "item 0", R"(i = {"b": 1})",
-                                   R"({"b": 1} lacks "a")", "has(i.a) = false", "false = false",
-                                   "has(i.a) ? i.a : false = false",
-                                   "x.all(i, has(i.a) ? i.a : false) = false"));
+  test::run(program, R"([{"b": {}}, {}])", &tracer);
+  EXPECT_THAT(tracer.entered, testing::ElementsAre(kSource, "x", "has(i.b.c) ? i.a : false",
+                                                   "has(i.b.c)", "i.b", "false"));
 }
 
 TEST(Program, NothingAbsorbsTheCostLimit) {

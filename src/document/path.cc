@@ -5,47 +5,53 @@
 namespace usher {
 
 std::string path_to_string(std::span<const PathStep> path) {
-  constexpr size_t kLongestIndex = 22;
-  size_t most = 0;
-  for (const PathStep& step : path) {
-    const auto* key = std::get_if<std::string_view>(&step);
-    most += key ? key->size() + 1 : kLongestIndex;
-  }
-  std::string out(most, ' ');
+  size_t room = 0;
+  for (const PathStep& step : path) room += room_for(step);
+  std::string out(room, ' ');
   char* end = out.data();
-  for (const PathStep& step : path) {
-    if (const auto* key = std::get_if<std::string_view>(&step)) {
-      if (&step != path.data()) *end++ = '.';
-      end += key->copy(end, key->size());
-    } else {
-      *end = '[';
-      end = std::to_chars(end + 1, end + kLongestIndex, std::get<size_t>(step)).ptr;
-      *end++ = ']';
-    }
-  }
+  for (const PathStep& step : path) end = write_step(step, &step == path.data(), end);
   out.resize(static_cast<size_t>(end - out.data()));
   return out;
 }
 
-int line_at(Value root, std::span<const PathStep> path) {
-  int line = 0;
-  for (const PathStep& step : path) {
-    size_t index = 0;
-    Value child;
-    if (const auto* key = std::get_if<std::string_view>(&step)) {
-      const Entry* entry = root.find_entry(*key);
-      if (!entry) break;
-      index = static_cast<size_t>(entry - root.entries().data());
-      child = entry->value;
-    } else {
-      index = std::get<size_t>(step);
-      if (index >= root.items().size()) break;
-      child = root.items()[index];
-    }
-    if (const int found = root.line_of_child(index)) line = found;
-    root = child;
+size_t room_for(const PathStep& step) {
+  constexpr size_t kLongestIndex = 22;
+  const auto* key = std::get_if<std::string_view>(&step);
+  return key ? key->size() + 1 : kLongestIndex;
+}
+
+char* write_step(const PathStep& step, bool is_first, char* out) {
+  if (const auto* key = std::get_if<std::string_view>(&step)) {
+    if (!is_first) *out++ = '.';
+    return out + key->copy(out, key->size());
   }
-  return line;
+  *out = '[';
+  out = std::to_chars(out + 1, out + room_for(step), std::get<size_t>(step)).ptr;
+  *out++ = ']';
+  return out;
+}
+
+Written Written::operator[](const PathStep& step) const {
+  size_t index = 0;
+  Value child;
+  if (const auto* key = std::get_if<std::string_view>(&step)) {
+    const Entry* entry = value.find_entry(*key);
+    if (!entry) return {{}, line};
+    index = static_cast<size_t>(entry - value.entries().data());
+    child = entry->value;
+  } else {
+    index = std::get<size_t>(step);
+    if (index >= value.items().size()) return {{}, line};
+    child = value.items()[index];
+  }
+  const int own_line = value.line_of_child(index);
+  return {child, own_line > 0 ? own_line : line};
+}
+
+int line_at(Value root, std::span<const PathStep> path) {
+  Written written = {root};
+  for (const PathStep& step : path) written = written[step];
+  return written.line;
 }
 
 int line_of_key(Value map, Key key) {

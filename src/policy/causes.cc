@@ -1,19 +1,9 @@
 #include "policy/causes.h"
 
+#include "policy/blame.h"
 #include "policy/explain.h"
 
 namespace usher::policy {
-
-void Origin::point_at(std::span<const PathStep> field, Violation& violation) const {
-  if (field.empty()) return;
-  Path whole(prefix.begin(), prefix.end());
-  if (!whole.empty()) {
-    whole.insert(whole.end(), field.begin(), field.end());
-    field = whole;
-  }
-  violation.field = path_to_string(field);
-  violation.line = manifest->line_of(field);
-}
 
 std::string describe_param(const Param& param) {
   const std::string_view in_namespace = param.object["metadata"]["namespace"].text();
@@ -26,26 +16,19 @@ std::string describe_param(const Param& param) {
 void CauseFinder::add(size_t violation, const Validator& validator, const Param& param,
                       const Decision& decision) {
   if (!decision.expression || !origin_.manifest) return;
-  waiting_.push_back({violation, &validator.policy, &validator.version, param, decision.expression,
-                      decision.stage});
+  auto* failure = arena_.make<Failure>(violation, validator, param, decision.expression,
+                                       decision.stage, decision.is_error);
+  failure->validator.observer = nullptr;  // It counts only what decides the verdict.
+  waiting_.push_back(failure);
 }
 
-void CauseFinder::find(Inputs& inputs, Arena& scratch, std::span<Violation> violations) {
-  const Arena::Mark start = scratch.mark();
-  const kube::Kind* blamed_version = nullptr;
-  for (const Failure& failure : waiting_) {
-    const Validator validator = {*failure.policy, inputs, *failure.version, failure.param.object,
-                                 scratch};
-    Violation& violation = violations[failure.violation];
+void CauseFinder::find(std::span<Violation> violations) {
+  for (const Failure* failure : waiting_) {
+    Violation& violation = violations[failure->violation];
+    Arena& scratch = failure->validator.arena;
+    const Arena::Mark start = scratch.mark();
     try {
-      if (blamed_version != failure.version) {
-        const bool is_delete = inputs.request().verb == Verb::kDelete;
-        const Slots slots = validator.slots(failure.stage);
-        blamed_version = nullptr;
-        blame_.emplace(slots[is_delete ? kubecel::kOldObjectSlot : kubecel::kObjectSlot], arena_);
-        blamed_version = failure.version;
-      }
-      follow_trace(validator, failure, violation);
+      replay(*failure, violation);
     } catch (const LimitExceeded&) {
       // The verdict stands; it only goes without a cause.
       violation.explanation.clear();
@@ -54,24 +37,40 @@ void CauseFinder::find(Inputs& inputs, Arena& scratch, std::span<Violation> viol
   }
 }
 
-void CauseFinder::follow_trace(const Validator& validator, const Failure& failure,
-                               Violation& violation) {
-  const Trace traced = trace(validator, *failure.expression, failure.stage,
-                             explains_ ? Detail::kFull : Detail::kBrief);
-  if (traced.root) origin_.point_at(blame_->cause_of(*traced.root), violation);
+Places& CauseFinder::places_for(const Validator& validator) {
+  if (!places_ || version_of_places_ != &validator.version) {
+    const bool is_delete = validator.inputs.request().verb == Verb::kDelete;
+    const Slots slots = validator.inputs.slots(Stage::kValidations, validator.version, 0);
+    places_.emplace(slots[is_delete ? kubecel::kOldObjectSlot : kubecel::kObjectSlot], origin_,
+                    arena_);
+    version_of_places_ = &validator.version;
+  }
+  return *places_;
+}
+
+void CauseFinder::replay(const Failure& failure, Violation& violation) {
+  Places& places = places_for(failure.validator);
+  Replay replay(failure.validator, failure.stage);
+  const std::optional<cel::Step> root = replay.start(
+      *failure.expression, failure.is_error ? std::nullopt : std::optional(Value::boolean(false)));
+  Blame blame(replay, places);
+  const Places::Place* cause = root ? blame.cause_of(*root) : nullptr;
+  replay.check_memory();
+  places.point_at(cause, violation);
   if (!explains_) return;
   // Reports end up in CI logs.
-  const bool has_secrets = validator.inputs.request().kind.kind == "Secret" ||
+  const bool has_secrets = failure.validator.inputs.request().kind.kind == "Secret" ||
                            failure.param.object["kind"].text() == "Secret";
-  if (traced.root) {
-    explain(*traced.root, *blame_, has_secrets ? Values::kHidden : Values::kShown,
+  if (root) {
+    explain(*root, replay, blame, has_secrets ? Values::kHidden : Values::kShown,
             violation.explanation);
   }
   if (failure.param.manifest) {
     violation.explanation.push_back("parameter: " + describe_param(failure.param));
   }
-  violation.explanation.push_back(
-      fmt::format("cost: {} of the {} allowed", traced.cost, cel::kDefaultCostLimit));
+  violation.explanation.push_back(fmt::format(
+      "cost: {} of the {} allowed", replay.cost_of(*failure.expression), cel::kDefaultCostLimit));
+  replay.check_memory();
 }
 
 }  // namespace usher::policy

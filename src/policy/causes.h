@@ -3,20 +3,11 @@
 #include <optional>
 #include <string>
 
-#include "policy/blame.h"
+#include "policy/places.h"
 #include "policy/validator.h"
 #include "usher/verdict.h"
 
 namespace usher::policy {
-
-// Where the object of a request was written.
-struct Origin {
-  const Manifest* manifest = nullptr;
-  std::span<const PathStep> prefix = {};  // Of the object, or of its Pod template, in the manifest.
-
-  // Sets the violation's field and line.
-  void point_at(std::span<const PathStep> field, Violation& violation) const;
-};
 
 // "ConfigMap shop/limits (state.yaml:12)"
 std::string describe_param(const Param& param);
@@ -33,26 +24,28 @@ class CauseFinder {
   void add(size_t violation, const Validator& validator, const Param& param,
            const Decision& decision);
 
-  // Sets their fields, lines and explanations.
-  void find(Inputs& inputs, Arena& scratch, std::span<Violation> violations);
+  // Sets their fields, lines and explanations. The validators' inputs and arena must be alive.
+  void find(std::span<Violation> violations);
 
  private:
   struct Failure {
     size_t violation;
-    const Policy* policy;
-    const kube::Kind* version;
+    Validator validator;
     Param param;
     const Expression* expression;
     Stage stage;
+    bool is_error;
   };
 
-  void follow_trace(const Validator& validator, const Failure& failure, Violation& violation);
+  Places& places_for(const Validator& validator);
+  void replay(const Failure& failure, Violation& violation);
 
   const Origin& origin_;
   bool explains_;
   Arena& arena_;
-  ArenaVector<Failure> waiting_;
-  std::optional<Blame> blame_;
+  ArenaVector<const Failure*> waiting_;
+  std::optional<Places> places_;
+  const kube::Kind* version_of_places_ = nullptr;
 };
 
 }  // namespace usher::policy

@@ -41,12 +41,13 @@ class Dispatcher {
     }
     finish();
     scratch_.rewind(scratch_start_);
-    causes_.find(inputs_, scratch_, verdict_.violations);
+    causes_.find(verdict_.violations);
   }
 
  private:
   void run_policy(const BoundPolicy& bound, bool is_sure_to_match) {
     policy_ = bound.policy.get();
+    variable_ids_ = bound.variable_ids;
     binding_ = nullptr;
     if (bound.bindings.empty()) return note("has no binding, so it does nothing");
     if (bound.is_static ? is_exempt(*request_.resource, true) : is_exempt_) {
@@ -104,8 +105,8 @@ class Dispatcher {
     if (chosen.params.empty()) note("does not apply: it has no parameter, and then allows");
     for (const Param& param : chosen.params) {
       scratch_.rewind(scratch_start_);
-      const Validator validator = {*policy_,     inputs_,  *version_,
-                                   param.object, scratch_, options_.observer};
+      const Validator validator = {*policy_,     variable_ids_, inputs_,          *version_,
+                                   param.object, scratch_,      options_.observer};
       record(validator, param, validator.evaluate());
     }
   }
@@ -210,6 +211,7 @@ class Dispatcher {
   const bool is_exempt_;
 
   const Policy* policy_ = nullptr;
+  std::span<const VariableId> variable_ids_;
   const Binding* binding_ = nullptr;
   const kube::Kind* version_ = nullptr;
   const ParamKind* param_kind_ = nullptr;

@@ -10,11 +10,13 @@
 namespace usher::policy {
 namespace {
 
+using cel::Step;
+
 constexpr size_t kMostLines = 30;
 constexpr size_t kValueWidth = 100;
 
 // On one line, and cut short if it is long.
-std::string quoted_source(const TraceStep& step) {
+std::string quoted_source(const Step& step) {
   constexpr size_t kWidth = 100;
   std::string text;
   for (const char c : step.text()) {
@@ -36,66 +38,65 @@ bool is_constant(const cel::Expr& expr) {
 
 class Explainer {
  public:
-  Explainer(Blame& blame, Values values, std::vector<std::string>& lines)
-      : blame_(blame), values_(values), lines_(lines) {}
+  Explainer(Replay& replay, Blame& blame, Values values, std::vector<std::string>& lines)
+      : replay_(replay), blame_(blame), values_(values), lines_(lines) {}
 
-  void explain(const TraceStep& step, size_t depth) {
-    if (--fuel_ < 0 || (step.parent && step.expr->kind == cel::ExprKind::kLiteral)) return;
-    const cel::ExprKind kind = step.expr->kind;
-    if (kind == cel::ExprKind::kConditional && !step.result.is_error()) {
-      return explain_children(step, depth);
+  void explain(const Step& step, size_t depth) {
+    const cel::ExprKind kind = step.expr().kind;
+    if (--fuel_ < 0 || added_ > kMostLines || (step.parent() && kind == cel::ExprKind::kLiteral)) {
+      return;
     }
-    if (const TraceStep* child = deciding_child(step)) return explain_decided(step, *child, depth);
+    // Known from here on, so that no later call runs a loop whose round is being explained.
+    const bool fails = step.result().is_error();
+    if (kind == cel::ExprKind::kConditional && !fails) return explain_children(step, depth);
+    if (const std::optional<Step> child = replay_.deciding_child(step)) {
+      return explain_decided(step, *child, depth);
+    }
     const bool is_logic = kind == cel::ExprKind::kAnd || kind == cel::ExprKind::kOr ||
-                          (kind == cel::ExprKind::kCall && step.expr->name == "!_");
-    if (is_logic && !step.result.is_error()) return explain_children(step, depth);
+                          (kind == cel::ExprKind::kCall && step.expr().name == "!_");
+    if (is_logic && !fails) return explain_children(step, depth);
     state(step, depth);
-    for (const TraceStep* child = step.first_child; child && child->range.is_null();
-         child = child->next) {
-      explain_operand(*child, depth + 1);
-    }
+    step.for_each_child([&](const Step& child) { explain_operand(child, depth + 1); });
   }
 
  private:
-  void explain_children(const TraceStep& step, size_t depth) {
-    for (const TraceStep* child = step.first_child; child; child = child->next) {
-      explain(*child, depth);
-    }
+  void explain_children(const Step& step, size_t depth) {
+    step.for_each_child([&](const Step& child) { explain(child, depth); });
   }
 
-  void explain_decided(const TraceStep& step, const TraceStep& child, size_t depth) {
-    if (step.variable()) {
-      if (!step.result.is_error()) state(step, depth);
-      if (step.result.is_error()) add(depth, fmt::format("in {}:", quoted_source(step)));
+  void explain_decided(const Step& step, const Step& child, size_t depth) {
+    const bool is_variable = !child.parent();
+    if (is_variable) {
+      step.fails() ? add(depth, fmt::format("in {}:", quoted_source(step))) : state(step, depth);
       ++depth;
-    } else if (!child.range.is_null()) {
+    } else if (child.is_round()) {
       add(depth++, describe_element(child));
     }
     explain(child, depth);
   }
 
-  void explain_operand(const TraceStep& operand, size_t depth) {
+  void explain_operand(const Step& operand, size_t depth) {
+    if (is_constant(operand.expr()) || values_ == Values::kHidden) return;
     // The whole object or loop element would say no more than the line above.
-    const bool is_whole =
-        operand.expr->kind == cel::ExprKind::kIdentifier && operand.result.is_map();
-    if (is_constant(*operand.expr) || is_whole || values_ == Values::kHidden) return;
-    operand.result.is_bool() ? explain(operand, depth) : state(operand, depth);
+    if (operand.expr().kind == cel::ExprKind::kIdentifier && operand.result().is_map()) return;
+    operand.result().is_bool() ? explain(operand, depth) : state(operand, depth);
   }
 
-  std::string describe_element(const TraceStep& iteration) {
-    const std::string names = join(iteration.parent->expr->variables, ", ");
-    const Path path = blame_.element_of(iteration);
+  std::string describe_element(const Step& round) {
+    const std::string names = join(round.parent()->expr().variables, ", ");
+    const Path path = Places::path_of(blame_.element_of(round));
     if (!path.empty()) return fmt::format("for {} at {}:", names, path_to_string(path));
+    const Value range = round.range();
     return fmt::format(
         "for {} = {}:", names,
-        show(iteration.range.is_map() ? iteration.range.entries()[iteration.element].key
-                                      : iteration.element_value()));
+        show(range.is_map() ? range.entries()[round.element()].key : round.element_value()));
   }
 
-  void state(const TraceStep& step, size_t depth) {
-    add(depth, step.result.is_error()
-                   ? fmt::format("{} fails: {}", quoted_source(step), cel::error_text(step.result))
-                   : fmt::format("{} is {}", quoted_source(step), show(step.result)));
+  void state(const Step& step, size_t depth) {
+    const Value result = step.result();
+    add(depth, result.is_error()
+                   ? fmt::format("{} fails: {}", quoted_source(step), cel::error_text(result))
+                   : fmt::format("{} is {}", quoted_source(step), show(result)));
   }
 
   std::string show(Value value) const {
@@ -108,6 +109,7 @@ class Explainer {
     if (added_ == kMostLines + 1) lines_.emplace_back("...");
   }
 
+  Replay& replay_;
   Blame& blame_;
   Values values_;
   std::vector<std::string>& lines_;
@@ -117,8 +119,9 @@ class Explainer {
 
 }  // namespace
 
-void explain(const TraceStep& root, Blame& blame, Values values, std::vector<std::string>& lines) {
-  Explainer(blame, values, lines).explain(root, 0);
+void explain(const cel::Step& root, Replay& replay, Blame& blame, Values values,
+             std::vector<std::string>& lines) {
+  Explainer(replay, blame, values, lines).explain(root, 0);
 }
 
 }  // namespace usher::policy

@@ -9,6 +9,7 @@
 #include "kubecel/admission.h"
 #include "policy/cluster.h"
 #include "policy/request.h"
+#include "policy/shared_variables.h"
 
 namespace usher::policy {
 
@@ -27,6 +28,7 @@ class Inputs {
 
   const Request& request() const { return request_; }
   const Cluster& cluster() const { return cluster_; }
+  SharedVariables& shared_variables() { return shared_variables_; }
 
   // The labels that a namespaceSelector is held against; none if it always matches.
   std::optional<Value> namespace_labels();
@@ -73,6 +75,7 @@ class Inputs {
   Arena& arena_;
   ArenaVector<View> views_;
   Value namespace_;
+  SharedVariables shared_variables_;
 };
 
 }  // namespace usher::policy

@@ -3,23 +3,23 @@
 #include "base/go_format.h"
 #include "cel/value.h"
 #include "kubecel/property_names.h"
+#include "policy/validator.h"
 
 namespace usher::policy {
 
-Phase::Phase(const Policy& policy, const Slots& slots, uint64_t budget, Arena& arena,
-             Observer* observer)
-    : LazyObject(policy.variable_types, arena),
-      policy_(policy),
-      slots_(slots),
-      scratch_(arena),
-      observer_(observer),
+Phase::Phase(const Validator& validator, Stage stage, uint64_t budget)
+    : LazyObject(validator.policy.variable_types, validator.arena),
+      validator_(validator),
+      policy_(validator.policy),
+      slots_(validator.inputs.slots(stage, validator.version, policy_.slots_read)),
       budget_(budget) {
+  slots_[kubecel::kParamsSlot] = validator.inputs.as_param(validator.param);
   slots_[kubecel::kVariablesSlot] = value();
 }
 
 std::optional<Value> Phase::evaluate(const Expression& expression) {
-  const Value result = run(expression, observer_);
-  if (out_of_memory_) throw ArenaExhausted(kEvaluationMemory);
+  const Value result = run(expression);
+  check_memory();
   return overspent_ ? std::nullopt : std::optional(result);
 }
 
@@ -44,19 +44,32 @@ Value Phase::compute(size_t index) const {
   }
   // The outcome is settled, so what remains need not be worked out.
   if (overspent_ || out_of_memory_) return cel::kNoSuchOverload;
-  const bool is_watched = observer_ && observer_->watches_variables();
-  const Value result = run(*variable.expression, is_watched ? observer_ : nullptr);
+  const Value result = run_variable(index);
   if (!result.is_error() || out_of_memory_) return result;
-  return cel::error(scratch_, "composited variable {} fails to evaluate: {}",
+  return cel::error(validator_.arena, "composited variable {} fails to evaluate: {}",
                     go::quote(variable.name), cel::error_text(result));
 }
 
-Value Phase::run(const Expression& expression, Observer* observer) const {
-  const cel::Program& program = observer ? expression.traced_program() : expression.program();
-  cel::Tracer* const tracer = observer ? &observer->begin(expression) : nullptr;
-  const cel::Outcome outcome =
-      program.evaluate({.variables = slots_, .arena = scratch_, .tracer = tracer});
-  if (observer) observer->end(expression, outcome);
+Value Phase::run(const Expression& expression) const {
+  Observer* const observer = validator_.observer;
+  if (!observer) return charge(expression.program().evaluate({slots_, validator_.arena}));
+  const cel::Outcome outcome = expression.traced_program().evaluate(
+      {.variables = slots_, .arena = validator_.arena, .tracer = &observer->begin(expression)});
+  observer->end(expression, outcome);
+  return charge(outcome);
+}
+
+Value Phase::run_variable(size_t index) const {
+  const Expression& expression = *policy_.variables[index].expression;
+  const VariableId id = validator_.observer ? kUnshared : validator_.variable_ids[index];
+  const cel::Outcome* shared = id == kUnshared
+                                   ? nullptr
+                                   : validator_.inputs.shared_variables().evaluate(
+                                         id, validator_.version, expression.program(), slots_);
+  return shared ? charge(*shared) : run(expression);
+}
+
+Value Phase::charge(const cel::Outcome& outcome) const {
   out_of_memory_ = out_of_memory_ || outcome.out_of_memory;
   overspent_ = overspent_ || outcome.cost > budget_;
   budget_ -= std::min(budget_, outcome.cost);

@@ -10,11 +10,15 @@
 
 namespace usher::policy {
 
+struct Validator;
+
+// The memory that judging one object may take.
+inline constexpr size_t kEvaluationMemory = size_t{256} << 20;
+
 // Watches evaluation, at the price of slowing it. Calls nest, since variables are evaluated from
 // within the expression that first reads them.
 class Observer {
  public:
-  virtual bool watches_variables() const { return true; }
   virtual cel::Tracer& begin(const Expression& expression) = 0;
   virtual void end(const Expression& expression, const cel::Outcome& outcome) = 0;
 
@@ -29,8 +33,7 @@ class Phase final : private cel::LazyObject {
   static constexpr uint64_t kBudget = 10'000'000;
   static constexpr uint64_t kConditionsBudget = 2'500'000;
 
-  Phase(const Policy& policy, const Slots& slots, uint64_t budget, Arena& arena,
-        Observer* observer = nullptr);
+  Phase(const Validator& validator, Stage stage, uint64_t budget);
   Phase(const Phase&) = delete;
   Phase& operator=(const Phase&) = delete;
 
@@ -40,22 +43,26 @@ class Phase final : private cel::LazyObject {
 
   uint64_t remaining_budget() const { return budget_; }
 
+  // For evaluating an expression apart from the budget. Call check_memory() afterwards.
+  const Slots& slots() const { return slots_; }
+  void check_memory() const {
+    if (out_of_memory_) throw ArenaExhausted(kEvaluationMemory);
+  }
+
  private:
   std::optional<Value> find(Value key, Arena& arena) const override;
   std::optional<Value> find_field(size_t index, Value name, Arena& arena) const override;
   Value compute(size_t index) const override;
-  Value run(const Expression& expression, Observer* observer) const;
+  Value run(const Expression& expression) const;
+  Value run_variable(size_t index) const;
+  Value charge(const cel::Outcome& outcome) const;
 
+  const Validator& validator_;
   const Policy& policy_;
   Slots slots_;
-  Arena& scratch_;
-  Observer* observer_;
   mutable uint64_t budget_;
   mutable bool overspent_ = false;
   mutable bool out_of_memory_ = false;
 };
-
-// The memory that judging one object may take.
-inline constexpr size_t kEvaluationMemory = size_t{256} << 20;
 
 }  // namespace usher::policy

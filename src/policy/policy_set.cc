@@ -35,9 +35,11 @@ PolicySet::PolicySet(std::vector<BoundPolicy> policies) : policies_(std::move(po
   std::ranges::sort(policies_, {}, [](const BoundPolicy& bound) {
     return std::pair(!bound.is_static, bound.policy->name);
   });
+  VariableNumbering numbering;
   for (uint32_t i = 0; i < policies_.size(); ++i) {
     BoundPolicy& bound = policies_[i];
     std::ranges::sort(bound.bindings, {}, &Binding::name);
+    bound.variable_ids = numbering.number(*bound.policy, bound.is_static);
     bound.binding_index = index_of_bindings(bound);
     if (bound.bindings.empty()) continue;
     bound.prefetch = policies_.size() > kPoliciesThatFitTheCache ? prefetch_of(bound) : Prefetch();

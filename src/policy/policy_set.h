@@ -9,6 +9,7 @@
 #include "policy/policy.h"
 #include "policy/prefetch.h"
 #include "policy/selector_index.h"
+#include "policy/shared_variables.h"
 
 namespace usher::policy {
 
@@ -17,7 +18,8 @@ struct BoundPolicy {
   std::vector<std::shared_ptr<const Binding>> bindings = {};
   // Loaded from the server's disk: it runs first, and also judges policies and bindings.
   bool is_static = false;
-  // PolicySet sets these, the one among many bindings and the other among many policies.
+  // PolicySet sets the rest: the index among many bindings, the prefetch among many policies.
+  std::vector<VariableId> variable_ids = {};
   std::shared_ptr<const SelectorIndex> binding_index = nullptr;
   Prefetch prefetch = {};
 };

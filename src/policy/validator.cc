@@ -37,10 +37,6 @@ class Run {
   }
 
  private:
-  Phase phase(Stage stage, uint64_t budget) const {
-    return {policy_, validator_.slots(stage), budget, arena_, validator_.observer};
-  }
-
   static Decision error_decision(size_t index, std::string_view message,
                                  const Expression* expression = nullptr,
                                  Stage stage = Stage::kValidations) {
@@ -62,7 +58,7 @@ class Run {
 
   // All conditions are evaluated, and one that is false outweighs the errors of others.
   bool meets_conditions(Evaluation& evaluation) {
-    Phase conditions = phase(Stage::kConditions, Phase::kConditionsBudget);
+    Phase conditions(validator_, Stage::kConditions, Phase::kConditionsBudget);
     const NamedExpression* first_false = nullptr;
     const NamedExpression* first_failed = nullptr;
     std::vector<std::string> errors;
@@ -124,7 +120,7 @@ class Run {
                         bool takes_shortcuts) const {
     Spending spending;
     const uint64_t kind = takes_shortcuts ? validator_.inputs.kind_bit(validator_.version) : 0;
-    Phase validations = phase(Stage::kValidations, Phase::kBudget);
+    Phase validations(validator_, Stage::kValidations, Phase::kBudget);
     for (size_t i = 0; i < results.size(); ++i) {
       const Validation& validation = policy_.validations[i];
       messages[i] = {};
@@ -147,7 +143,7 @@ class Run {
   // Those of validations that pass count too, since they can exhaust the budget.
   bool evaluate_messages(std::span<const Value> results, std::span<Value> messages,
                          bool takes_shortcuts, Spending& spending) const {
-    std::optional<Phase> stage;
+    Phase stage(validator_, Stage::kMessages, spending.left);
     for (size_t i = 0; i < results.size(); ++i) {
       const Validation& validation = policy_.validations[i];
       if (!validation.message_expression) continue;
@@ -159,12 +155,8 @@ class Run {
           continue;
         }
       }
-      if (!stage) {
-        stage.emplace(policy_, validator_.slots(Stage::kMessages), spending.left, arena_,
-                      validator_.observer);
-      }
-      const std::optional<Value> message = stage->evaluate(*validation.message_expression);
-      spending.left = stage->remaining_budget();
+      const std::optional<Value> message = stage.evaluate(*validation.message_expression);
+      spending.left = stage.remaining_budget();
       if (!message) return false;
       messages[i] = *message;
     }
@@ -181,7 +173,7 @@ class Run {
   // False if the budget runs out.
   bool annotate() {
     if (policy_.annotations.empty()) return true;
-    Phase annotations = phase(Stage::kAnnotations, Phase::kBudget);
+    Phase annotations(validator_, Stage::kAnnotations, Phase::kBudget);
     for (const auto& [key, expression] : policy_.annotations) {
       const std::optional<Value> result = annotations.evaluate(*expression);
       if (!result) return false;
@@ -217,11 +209,5 @@ class Run {
 }  // namespace
 
 Evaluation Validator::evaluate() const { return Run(*this).finish(); }
-
-Slots Validator::slots(Stage stage) const {
-  Slots slots = inputs.slots(stage, version, policy.slots_read);
-  slots[kubecel::kParamsSlot] = inputs.as_param(param);
-  return slots;
-}
 
 }  // namespace usher::policy

@@ -39,6 +39,7 @@ struct Evaluation {
 // One policy on one request with one parameter object, which may be null.
 struct Validator {
   const Policy& policy;
+  std::span<const VariableId> variable_ids;
   Inputs& inputs;
   const kube::Kind& version;  // That the policy's rule matched.
   Value param;
@@ -46,8 +47,6 @@ struct Validator {
   Observer* observer = nullptr;
 
   Evaluation evaluate() const;
-
-  Slots slots(Stage stage) const;
 };
 
 }  // namespace usher::policy

@@ -15,9 +15,7 @@ namespace usher::cel {
 const Type& Checker::check_macro(Expr& macro) {
   macro.slot = static_cast<int>(ast_.local_count);
   ast_.local_count += static_cast<uint32_t>(macro.variables.size());
-  if (macro.macro == Macro::kOptMap || macro.macro == Macro::kOptFlatMap) {
-    return check_optional_map(macro);
-  }
+  if (macro.maps_optional()) return check_optional_map(macro);
   if (macro.macro != Macro::kSortBy) {
     return check_loop(macro, check(*macro.children[0]), macro[0].position);
   }

@@ -27,8 +27,7 @@ class Validator {
     const bool is_format = expr.kind == ExprKind::kCall && expr.name == "format" &&
                            ast_.environment.features().format_checks;
     for (const Expr* child : expr.children) visit(*child, may_mix || is_format);
-    if (expr.kind == ExprKind::kMacro &&
-        (expr.macro == Macro::kOptMap || expr.macro == Macro::kOptFlatMap)) {
+    if (expr.maps_optional()) {
       // The expansion has the receiver twice, so the server reports its faults twice.
       if (!issues_.empty()) visit(expr[0], may_mix);
     } else if (is_format) {

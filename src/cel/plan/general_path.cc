@@ -11,7 +11,6 @@
 #include "cel/compare.h"
 #include "cel/quirks.h"
 #include "cel/render.h"
-#include "cel/trace.h"
 
 namespace usher::cel {
 namespace {
@@ -74,9 +73,7 @@ Value nothing_found(Value key, bool in_list, Arena& arena) {
 }
 
 bool is_choice(const PathRoot& root) {
-  return root.expr->kind == ExprKind::kConditional ||
-         (root.expr->kind == ExprKind::kMacro &&
-          (root.expr->macro == Macro::kOptMap || root.expr->macro == Macro::kOptFlatMap));
+  return root.expr->kind == ExprKind::kConditional || root.expr->maps_optional();
 }
 
 }  // namespace
@@ -111,22 +108,6 @@ Value GeneralPath::resume(Frame& frame, Value value, size_t step) const {
                 step);
 }
 
-Value GeneralPath::trace(Frame& frame) const {
-  Tracer& tracer = *frame.tracer;
-  for (size_t i = steps_.size(); i-- > 0;) tracer.enter(*steps_[i].expr);
-  if (root_.is_slot) tracer.enter(*root_.expr);
-  const Value root = read_root(frame);
-  if (root_.is_slot) tracer.leave(*root_.expr, root);
-  Cursor cursor = start(root, frame.arena);
-  for (const PathSegment& step : steps_) {
-    if (cursor.state != Cursor::State::kDone) cursor = advance(frame, cursor, step);
-    if (&step != &steps_.back()) tracer.leave(*step.expr, cursor.result(frame.arena));
-  }
-  const Value result = finish(frame, cursor);
-  if (!steps_.empty()) tracer.leave(*steps_.back().expr, result);
-  return result;
-}
-
 size_t GeneralPath::first_optional_step() const {
   const auto is_optional = [](const PathSegment& step) { return step.expr->is_optional; };
   return static_cast<size_t>(std::ranges::find_if(steps_, is_optional) - steps_.begin());
@@ -139,7 +120,7 @@ Value GeneralPath::read_root(Frame& frame) const {
   if (root_.bank == Frame::kLocals) {
     return frame.locals[root_.slot] = as_accumulator(root_.initializer(frame), frame.arena);
   }
-  return error(frame.arena, "no such attribute(s): {}", root_.expr->name);
+  return unbound_error(*root_.expr, frame.arena);
 }
 
 GeneralPath::Cursor GeneralPath::start(Value root, Arena& arena) {
@@ -162,9 +143,6 @@ GeneralPath::Cursor GeneralPath::advance(Frame& frame, Cursor cursor, const Path
   }
   const bool failed = found.value && found.value->is_error();
   const bool present = found.value && !failed;
-  if (frame.tracer && !key.is_error()) {
-    frame.tracer->look_up(*step.expr, cursor.value, key, present);
-  }
   if (present || !optional) frame.charge(1);
   if (failed) return {*found.value, Cursor::State::kDone};
   if (optional) {
@@ -193,6 +171,10 @@ Value GeneralPath::finish(Frame& frame, Cursor cursor) const {
   }
   if (cursor.state == Cursor::State::kOptional) return Value::boolean(true);
   return is_optional(cursor.value) ? Value::boolean(false) : cursor.value;
+}
+
+Value unbound_error(const Expr& name, Arena& arena) {
+  return error(arena, "no such attribute(s): {}", name.name);
 }
 
 }  // namespace usher::cel

@@ -14,9 +14,6 @@ class GeneralPath final : public Node {
   // Goes on from `value`, which the steps before number `step` have found and not yet charged for.
   Value resume(Frame& frame, Value value, size_t step) const;
 
-  // As evaluate(), and reports each step to the frame's tracer.
-  Value trace(Frame& frame) const;
-
   const PathRoot& root() const { return root_; }
   std::span<const PathSegment> steps() const { return steps_; }
   bool is_test() const { return is_test_; }
@@ -39,5 +36,8 @@ class GeneralPath final : public Node {
   bool gives_bool_;
   uint8_t root_cost_;
 };
+
+// The error of reading a variable that has no value.
+Value unbound_error(const Expr& name, Arena& arena);
 
 }  // namespace usher::cel

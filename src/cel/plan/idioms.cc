@@ -71,10 +71,6 @@ class StringSearchNode final : public Node {
       : is_exists_(is_exists), strings_(strings.items()), sought_(sought), loop_(loop) {}
 
   Value evaluate(Frame& frame) const override {
-    // What is sought explains a find as well as the round that made it would.
-    if (frame.tracer && !(frame.traces_briefly && finds(frame))) [[unlikely]] {
-      return loop_(frame);
-    }
     const uint64_t before = frame.cost;
     const Value sought = sought_(frame);
     const uint64_t reading = std::exchange(frame.cost, before) - before;
@@ -95,17 +91,6 @@ class StringSearchNode final : public Node {
   }
 
  private:
-  // Leaves no trace and no cost.
-  bool finds(Frame& frame) const {
-    const uint64_t cost = frame.cost;
-    Tracer* const tracer = std::exchange(frame.tracer, nullptr);
-    const Value sought = sought_(frame);
-    frame.tracer = tracer;
-    frame.cost = cost;
-    const auto is_sought = [sought](Value string) { return same_string(sought, string); };
-    return sought.is_string() && std::ranges::any_of(strings_, is_sought);
-  }
-
   bool is_exists_;
   std::span<const Value> strings_;
   Term sought_;

@@ -7,7 +7,6 @@
 
 #include "cel/quirks.h"
 #include "cel/render.h"
-#include "cel/trace.h"
 #include "document/builder.h"
 
 namespace usher::cel {
@@ -46,17 +45,6 @@ class QuantifierFold {
       result_ = value.is_error() ? value : kNoSuchOverload;
     }
   }
-  // Takes the step untraced, if the element changes nothing.
-  static bool passes_by(Frame& frame, const LoopParts& loop) {
-    const uint64_t cost_before = frame.cost;
-    Tracer* const tracer = std::exchange(frame.tracer, nullptr);
-    frame.charge(1);
-    const Value value = loop.body(frame);
-    frame.tracer = tracer;
-    const bool passes = value.is_bool() && value.as_bool() != kDecidedBy;
-    if (!passes) frame.cost = cost_before;
-    return passes;
-  }
   Value finish(Frame& /*frame*/) const { return result_; }
 
  private:
@@ -65,7 +53,6 @@ class QuantifierFold {
 
 struct ExhaustiveFold {
   static bool goes_on(Frame& /*frame*/) { return true; }
-  static bool passes_by(Frame& /*frame*/, const LoopParts& /*loop*/) { return false; }
 };
 
 class ExistsOneFold : public ExhaustiveFold {
@@ -169,27 +156,6 @@ class MapFold : public ExhaustiveFold {
   Value failure_;
 };
 
-// A plain list or map to loop over, or an error.
-[[gnu::noinline]] Value as_range(Value value, bool has_two_variables, Arena& arena) {
-  if (value.is_error()) return value;
-  const Collection* collection = as_collection(value);
-  if (!collection) {
-    return has_two_variables
-               ? error(arena, "unsupported comprehension range type: {}", go_type_of(value))
-               : error(arena, "got '{}', expected iterable type", go_type_of(value));
-  }
-  const Value contents = collection->contents(arena);
-  if (collection->type().kind != TypeKind::kObject || !contents.is_map()) return contents;
-  // The server's `variables` yields its values where a map yields keys.
-  ArenaVector<Entry> entries(arena, contents.size());
-  for (const Entry& entry : contents.entries()) {
-    const std::optional<Value> found = collection->find(entry.value, arena);
-    entries.push_back(
-        {entry.value, found ? *found : error(arena, "no such key: {}", to_go_text(entry.value))});
-  }
-  return Value::handle(ValueKind::kMap, entries.begin(), contents.size());
-}
-
 template <typename Fold>
 class LoopNode final : public Node {
  public:
@@ -199,18 +165,13 @@ class LoopNode final : public Node {
   Value evaluate(Frame& frame) const override {
     Value range = loop_.range(frame);
     if (!range.is_list() && !range.is_map()) [[unlikely]] {
-      range = as_range(range, has_two_, frame.arena);
+      range = as_range(range, loop_.macro, frame.arena);
       if (range.is_error()) return range;
     }
     Fold fold(frame, loop_, range.size());
     for (size_t i = 0; i < range.size() && fold.goes_on(frame); ++i) {
       frame.heed_time_limit();
-      bind(frame.locals + local_, range, i);
-      if (frame.tracer) [[unlikely]] {
-        // The last element is seldom reached just to be passed.
-        if (frame.traces_briefly && i + 1 < range.size() && Fold::passes_by(frame, loop_)) continue;
-        frame.tracer->iterate(loop_.macro, range, i);
-      }
+      bind_element(frame.locals + local_, has_two_, range, i);
       fold.step(frame, loop_);
     }
     frame.charge(1);
@@ -218,16 +179,6 @@ class LoopNode final : public Node {
   }
 
  private:
-  void bind(Value* locals, Value range, size_t index) const {
-    if (range.is_list()) {
-      if (has_two_) *locals++ = Value::integer(static_cast<int64_t>(index));
-      *locals = range.pointer<Value>()[index];
-    } else {
-      locals[0] = range.pointer<Entry>()[index].key;
-      if (has_two_) locals[1] = range.pointer<Entry>()[index].value;
-    }
-  }
-
   int local_;
   bool has_two_;
   LoopParts loop_;
@@ -248,6 +199,26 @@ class LazyBindingNode final : public Node {
 };
 
 }  // namespace
+
+[[gnu::noinline]] Value as_range(Value value, const Expr& macro, Arena& arena) {
+  if (value.is_list() || value.is_map() || value.is_error()) return value;
+  const Collection* collection = as_collection(value);
+  if (!collection) {
+    return macro.variables.size() == 2
+               ? error(arena, "unsupported comprehension range type: {}", go_type_of(value))
+               : error(arena, "got '{}', expected iterable type", go_type_of(value));
+  }
+  const Value contents = collection->contents(arena);
+  if (collection->type().kind != TypeKind::kObject || !contents.is_map()) return contents;
+  // The server's `variables` yields its values where a map yields keys.
+  ArenaVector<Entry> entries(arena, contents.size());
+  for (const Entry& entry : contents.entries()) {
+    const std::optional<Value> found = collection->find(entry.value, arena);
+    entries.push_back(
+        {entry.value, found ? *found : error(arena, "no such key: {}", to_go_text(entry.value))});
+  }
+  return Value::handle(ValueKind::kMap, entries.begin(), contents.size());
+}
 
 Operand make_loop(Arena& arena, const Expr& macro, Operand range, std::optional<Operand> filter,
                   Operand body) {

@@ -22,7 +22,6 @@ struct Frame {
   Arena& arena;
   uint64_t limit;
   Tracer* tracer = nullptr;
-  bool traces_briefly = false;
   uint64_t cost = 0;
 
   void charge(uint64_t amount) {

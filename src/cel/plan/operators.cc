@@ -152,9 +152,7 @@ class TracedNode final : public Node {
 
   Value evaluate(Frame& frame) const override {
     if (frame.tracer) frame.tracer->enter(expr_);
-    const Value result = operand_(frame);
-    if (frame.tracer) frame.tracer->leave(expr_, result);
-    return result;
+    return operand_(frame);
   }
 
  private:

@@ -23,7 +23,7 @@ Operand make_set_membership(Arena& arena, Operand item, Value list);
 // A node for a constant that is a whole expression.
 Operand make_constant(Arena& arena, Value value);
 
-// Reports to the tracer around the operand.
+// Reports to the tracer before the operand is evaluated.
 Operand make_traced(Arena& arena, const Expr& expr, Operand operand);
 
 }  // namespace usher::cel

@@ -5,20 +5,35 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include "cel/plan/general_path.h"
-#include "cel/trace.h"
 
 namespace usher::cel {
 namespace {
 
 enum class PathEnd : uint8_t { kValue, kTest, kOptional };
 
-// What the quick nodes need of a path. Its keys lie just before the node.
-class NamedPath : public Node {
+bool has_quick_form(const GeneralPath& path) {
+  const auto is_name = [](const PathSegment& step) {
+    return step.key.is_constant && step.key.constant.is_string();
+  };
+  const size_t size = path.steps().size();
+  return path.root().is_slot && size <= std::numeric_limits<uint8_t>::max() &&
+         std::ranges::all_of(path.steps(), is_name) &&
+         (!path.is_test() || path.first_optional_step() == size);
+}
+
+// The index of the record's field that the first step selects, or -1.
+int field_at_start(const GeneralPath& path) {
+  const Expr* first = path.steps().empty() ? nullptr : path.steps()[0].expr;
+  return first && first->kind == ExprKind::kSelect ? first->slot : -1;
+}
+
+// Its keys lie just before the node.
+template <PathEnd kEnd>
+class FieldPath final : public Node {
  public:
-  NamedPath(const GeneralPath& general, const Key* keys)
+  FieldPath(const GeneralPath& general, const Key* keys)
       : general_(general),
         keys_(keys),
         slot_(general.root().slot),
@@ -28,43 +43,13 @@ class NamedPath : public Node {
         root_cost_(general.root_cost()),
         bank_(general.root().bank) {}
 
-  static bool can_stand_for(const GeneralPath& path) {
-    const auto is_name = [](const PathSegment& step) {
-      return step.key.is_constant && step.key.constant.is_string();
-    };
-    const size_t size = path.steps().size();
-    return path.root().is_slot && size <= std::numeric_limits<uint8_t>::max() &&
-           std::ranges::all_of(path.steps(), is_name) &&
-           (!path.is_test() || path.first_optional_step() == size);
+  Value evaluate(Frame& frame) const override {
+    const Value value = frame.banks[bank_][slot_];
+    return value.kind() < ValueKind::kOptional ? walk(frame, value, 0)
+                                               : start_at_record(frame, value);
   }
-
- protected:
-  Value root(const Frame& frame) const { return frame.banks[bank_][slot_]; }
-
-  template <PathEnd kEnd>
-  [[gnu::always_inline]] Value follow(Frame& frame) const {
-    const Value value = root(frame);
-    return value.kind() < ValueKind::kOptional ? walk<kEnd>(frame, value, 0)
-                                               : start_at_record<kEnd>(frame, value);
-  }
-
-  const GeneralPath& general_;
-  const Key* keys_;
-  int slot_;
-  int field_;
-  uint8_t size_;
-  uint8_t first_optional_;
-  uint8_t root_cost_;
-  Frame::Bank bank_;
 
  private:
-  // The index of the record's field that the first step selects, or -1.
-  static int field_at_start(const GeneralPath& path) {
-    const Expr* first = path.steps().empty() ? nullptr : path.steps()[0].expr;
-    return first && first->kind == ExprKind::kSelect ? first->slot : -1;
-  }
-
-  template <PathEnd kEnd>
   [[gnu::always_inline]] Value walk(Frame& frame, Value value, size_t first_step) const {
     const size_t selections = size_ - (kEnd == PathEnd::kTest ? 1 : 0);
     for (size_t i = first_step; i < selections; ++i) {
@@ -86,91 +71,23 @@ class NamedPath : public Node {
     return kEnd == PathEnd::kOptional ? optional_of(frame.arena, value) : value;
   }
 
-  template <PathEnd kEnd>
   [[gnu::noinline]] Value start_at_record(Frame& frame, Value value) const {
     const Collection* record = field_ >= 0 ? as_collection(value) : nullptr;
     if (record && record->type().kind == TypeKind::kObject) {
       const std::optional<Value> field = record->find_field(field_, keys_[0].value(), frame.arena);
-      if (field && !field->is_error()) return walk<kEnd>(frame, *field, 1);
+      if (field && !field->is_error()) return walk(frame, *field, 1);
     }
     return general_.evaluate(frame);
   }
-};
 
-template <PathEnd kEnd>
-class FieldPath final : public NamedPath {
- public:
-  using NamedPath::NamedPath;
-
-  Value evaluate(Frame& frame) const override { return follow<kEnd>(frame); }
-};
-
-// With at least one step, and none that is optional.
-template <PathEnd kEnd>
-class TracedFieldPath final : public NamedPath {
- public:
-  TracedFieldPath(const GeneralPath& general, const Key* keys)
-      : NamedPath(general, keys),
-        root_(*general.root().expr),
-        last_(*general.steps().back().expr) {}
-
-  Value evaluate(Frame& frame) const override {
-    if (!frame.tracer) return follow<kEnd>(frame);
-    if (!frame.traces_briefly) return general_.trace(frame);
-    Value map = root(frame);
-    if (kEnd == PathEnd::kValue && size_ == 1 && bank_ == Frame::kVariables && !map.is_map()) {
-      return trace_field_of_record(frame);
-    }
-    for (size_t i = 0; i + 1 < size_; ++i) {
-      const Value* inner = map.find(keys_[i]);
-      if (!inner) return general_.trace(frame);
-      map = *inner;
-    }
-    const Key key = keys_[size_ - 1];
-    const Value* found = map.find(key);
-    if (map.entries().empty() || (!found && kEnd == PathEnd::kValue)) return general_.trace(frame);
-    const Value result = kEnd == PathEnd::kTest ? Value::boolean(found != nullptr) : *found;
-    frame.charge_units(size_ + root_cost_);
-
-    Tracer& tracer = *frame.tracer;
-    tracer.enter(last_);
-    if (bank_ == Frame::kLocals) {
-      tracer.enter(root_);
-      tracer.leave(root_, root(frame));
-    }
-    tracer.look_up(last_, map, key.value(), found != nullptr);
-    tracer.leave(last_, result);
-    return result;
-  }
-
- private:
-  // Such as `variables.containers`, whose root explains nothing.
-  Value trace_field_of_record(Frame& frame) const {
-    Tracer* const tracer = std::exchange(frame.tracer, nullptr);
-    tracer->enter(last_);
-    const Value result = follow<kEnd>(frame);
-    frame.tracer = tracer;
-    tracer->look_up(last_, root(frame), keys_[0].value(), !result.is_error());
-    tracer->leave(last_, result);
-    return result;
-  }
-
-  const Expr& root_;
-  const Expr& last_;
-};
-
-class TracedPath final : public Node {
- public:
-  TracedPath(const GeneralPath& general, const Node& untraced)
-      : general_(general), untraced_(untraced) {}
-
-  Value evaluate(Frame& frame) const override {
-    return frame.tracer ? general_.trace(frame) : untraced_.evaluate(frame);
-  }
-
- private:
   const GeneralPath& general_;
-  const Node& untraced_;
+  const Key* keys_;
+  int slot_;
+  int field_;
+  uint8_t size_;
+  uint8_t first_optional_;
+  uint8_t root_cost_;
+  Frame::Bank bank_;
 };
 
 const Key* copy_keys(Arena& arena, std::span<const PathSegment> steps) {
@@ -186,13 +103,24 @@ const Key* copy_keys(Arena& arena, std::span<const PathSegment> steps) {
   return keys;
 }
 
-template <template <PathEnd> typename Path>
-Operand make_plain_path(Arena& arena, const GeneralPath& general, const Key* keys) {
-  return general.is_test() ? make_node<Path<PathEnd::kTest>>(arena, general, keys)
-                           : make_node<Path<PathEnd::kValue>>(arena, general, keys);
+}  // namespace
+
+bool is_path_step(const Expr& expr) {
+  return expr.kind == ExprKind::kSelect || expr.kind == ExprKind::kIndex ||
+         expr.kind == ExprKind::kHas;
 }
 
-}  // namespace
+int variable_at_root(const Expr& expr) {
+  // The server leaves its decoded JSON behind at an index that is a double or a uint.
+  if (expr.kind == ExprKind::kIndex && (*expr[1].type == kDouble || *expr[1].type == kUint)) {
+    return -1;
+  }
+  if (expr.kind == ExprKind::kConditional) {
+    return std::min(variable_at_root(expr[1]), variable_at_root(expr[2]));
+  }
+  if (is_path_step(expr)) return variable_at_root(expr[0]);
+  return expr.binding == Binding::kVariable ? expr.slot : -1;
+}
 
 bool is_valid_index(Value key) {
   return key.is_string() || key.is_int() || key.is_bool() || key.is_double() ||
@@ -200,19 +128,20 @@ bool is_valid_index(Value key) {
 }
 
 Operand make_path(Arena& arena, Arena& cold, const PathRoot& root,
-                  std::span<const PathSegment> steps, PathUse use, bool traced) {
+                  std::span<const PathSegment> steps, PathUse use) {
   const GeneralPath& general = *cold.make<GeneralPath>(root, steps, use);
-  Operand untraced = {&general};
-  if (NamedPath::can_stand_for(general)) {
-    const Key* keys = copy_keys(arena, steps);
-    const bool is_plain = general.first_optional_step() == steps.size();
-    if (traced && is_plain && !steps.empty()) {
-      return make_plain_path<TracedFieldPath>(arena, general, keys);
-    }
-    untraced = is_plain ? make_plain_path<FieldPath>(arena, general, keys)
-                        : make_node<FieldPath<PathEnd::kOptional>>(arena, general, keys);
+  if (!has_quick_form(general)) return {&general};
+  const Key* keys = copy_keys(arena, steps);
+  if (general.first_optional_step() < steps.size()) {
+    return make_node<FieldPath<PathEnd::kOptional>>(arena, general, keys);
   }
-  return traced ? make_node<TracedPath>(arena, general, *untraced.node) : untraced;
+  return general.is_test() ? make_node<FieldPath<PathEnd::kTest>>(arena, general, keys)
+                           : make_node<FieldPath<PathEnd::kValue>>(arena, general, keys);
+}
+
+Operand make_general_path(Arena& arena, const PathRoot& root, std::span<const PathSegment> steps,
+                          PathUse use) {
+  return make_node<GeneralPath>(arena, root, steps, use);
 }
 
 }  // namespace usher::cel

@@ -29,7 +29,15 @@ enum class PathUse : bool { kResolved, kEvaluated };
 
 // Borrows the steps. What is seldom needed goes to `cold`.
 Operand make_path(Arena& arena, Arena& cold, const PathRoot& root,
-                  std::span<const PathSegment> steps, PathUse use, bool traced);
+                  std::span<const PathSegment> steps, PathUse use);
+// The same with none of the quick nodes.
+Operand make_general_path(Arena& arena, const PathRoot& root, std::span<const PathSegment> steps,
+                          PathUse use);
+
+bool is_path_step(const Expr& expr);
+
+// The slot of the variable that a path starts at, or -1.
+int variable_at_root(const Expr& expr);
 
 bool is_valid_index(Value key);
 

@@ -30,27 +30,9 @@ struct PlanFailure {
   std::string message;
 };
 
-bool is_path_step(const Expr& expr) {
-  return expr.kind == ExprKind::kSelect || expr.kind == ExprKind::kIndex ||
-         expr.kind == ExprKind::kHas;
-}
-
 bool is_slot_name(const Expr& expr) {
   return expr.kind == ExprKind::kIdentifier && expr.binding != Binding::kConstant &&
          expr.type->kind != TypeKind::kType;
-}
-
-// The slot of the variable that a path starts at, or -1.
-int variable_at_root(const Expr& expr) {
-  // The server leaves its decoded JSON behind at an index that is a double or a uint.
-  if (expr.kind == ExprKind::kIndex && (*expr[1].type == kDouble || *expr[1].type == kUint)) {
-    return -1;
-  }
-  if (expr.kind == ExprKind::kConditional) {
-    return std::min(variable_at_root(expr[1]), variable_at_root(expr[2]));
-  }
-  if (is_path_step(expr)) return variable_at_root(expr[0]);
-  return expr.binding == Binding::kVariable ? expr.slot : -1;
 }
 
 class Planner {
@@ -58,16 +40,23 @@ class Planner {
   explicit Planner(NodeTree& tree)
       : tree_(tree), arena_(tree.arena), initializers_(tree.ast->local_count) {
     tree.local_count = tree.ast->local_count;
+    tree.parts = {tree.cold.allocate_array<std::optional<Term>>(tree.ast->id_limit),
+                  tree.ast->id_limit};
+    std::ranges::uninitialized_fill(tree.parts, std::nullopt);
   }
 
   Operand plan(const Expr& expr, PathUse use = PathUse::kEvaluated) {
-    if (is_path_step(expr) || is_slot_name(expr)) return plan_path(expr, use);
-    const Operand operand = plan_other(expr);
-    const Operand traced = tree_.traced ? make_traced(arena_, expr, operand) : operand;
-    return use == PathUse::kResolved ? resolved(expr, traced) : traced;
+    const bool is_path = is_path_step(expr) || is_slot_name(expr);
+    const Operand operand = traced(expr, is_path ? plan_path(expr, use) : plan_other(expr));
+    tree_.parts[expr.id] = operand;
+    return use == PathUse::kResolved && !is_path ? resolved(expr, operand) : operand;
   }
 
  private:
+  Operand traced(const Expr& expr, Operand operand) {
+    return tree_.traced ? make_traced(arena_, expr, operand) : operand;
+  }
+
   Operand plan_other(const Expr& expr) {
     switch (expr.kind) {
       case ExprKind::kLiteral:
@@ -147,8 +136,8 @@ class Planner {
     if (operand.is_constant || (kind != TypeKind::kOptional && kind != TypeKind::kDyn)) {
       return operand;
     }
-    return make_path(arena_, tree_.cold, {.expr = &expr, .computed = operand}, {},
-                     PathUse::kResolved, false);
+    return make_general_path(tree_.cold, {.expr = &expr, .computed = operand}, {},
+                             PathUse::kResolved);
   }
 
   Operand plan_path(const Expr& expr, PathUse use) {
@@ -160,7 +149,12 @@ class Planner {
     const PathRoot root = is_slot_name(*base) ? slot_root(*base, base->binding, base->slot)
                                               : PathRoot{.expr = base, .computed = plan(*base)};
     for (PathSegment& step : steps) plan_key(step);
-    return make_path(arena_, tree_.cold, root, steps, use, tree_.traced);
+    if (!tree_.traced) return make_path(arena_, tree_.cold, root, steps, use);
+    Operand path = make_general_path(tree_.cold, root, steps, use);
+    for (const PathSegment& step : steps) {
+      if (step.expr != &expr) path = traced(*step.expr, path);
+    }
+    return path;
   }
 
   PathRoot slot_root(const Expr& expr, Binding binding, int slot) {
@@ -240,15 +234,13 @@ class Planner {
   }
 
   Operand plan_macro(const Expr& macro) {
-    if (macro.macro == Macro::kOptMap || macro.macro == Macro::kOptFlatMap) {
-      return plan_optional_map(macro);
-    }
+    if (macro.maps_optional()) return plan_optional_map(macro);
     const std::vector<Operand> parts = plan_children(macro);
     if (macro.macro == Macro::kSortBy) return plan_sort_by(macro, parts[0], parts[1]);
     const Operand loop =
         make_loop(arena_, macro, parts[0],
                   parts.size() == 3 ? std::optional(parts[1]) : std::nullopt, parts.back());
-    const Expr* sought = sought_among_strings(macro, parts[0]);
+    const Expr* sought = tree_.traced ? nullptr : sought_among_strings(macro, parts[0]);
     return sought ? make_string_search(arena_, macro, parts[0].constant, plan(*sought), loop)
                   : loop;
   }
@@ -256,7 +248,7 @@ class Planner {
   Operand plan_sort_by(const Expr& macro, Operand list, Operand key) {
     const int local = static_cast<int>(tree_.local_count++);
     const PathRoot root{&macro, {}, true, Frame::kLocals, local, list};
-    const Operand input = make_path(arena_, tree_.cold, root, {}, PathUse::kEvaluated, false);
+    const Operand input = make_path(arena_, tree_.cold, root, {}, PathUse::kEvaluated);
     const Operand args[] = {input, make_loop(arena_, macro, input, std::nullopt, key)};
     return make_lazy_binding(arena_, local,
                              make_call(arena_, {macro.function, macro.overload}, args));
@@ -291,7 +283,7 @@ Result<> plan_tree(NodeTree& tree) {
   constexpr size_t kUsualBytesOfExpr = 56;
   const size_t expected = std::min<size_t>(tree.ast->id_limit, 1000) * kUsualBytesOfExpr;
   tree.arena.expect(expected);
-  tree.cold.expect(expected);
+  tree.cold.expect(expected * 3 / 2);
   const Arena::Mark start = tree.arena.mark();
   try {
     const TimeLimit limit;
