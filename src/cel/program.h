@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 
 #include "base/arena.h"
@@ -13,7 +12,6 @@
 namespace usher::cel {
 
 class Node;
-class Term;
 class Tracer;
 
 inline constexpr uint64_t kDefaultCostLimit = 1'000'000;
@@ -69,7 +67,7 @@ class Program {
   uint16_t slot_count_;
   bool is_traced_;
   const Expr* root_expr_;
-  const std::optional<Term>* parts_;
+  const Node* const* parts_;
   std::shared_ptr<const Plan> plan_;
 };
 

@@ -53,9 +53,9 @@ Value Replay::Run::evaluate_in_frame(const Expr& expr, uint64_t cost_before) {
   return result;
 }
 
-// The plan has no node for a literal argument, nor for the inner parts of a path or a sum.
+// The plan has no node for a literal, nor for the inner parts of a path or a sum.
 Value Replay::Run::evaluate(const Expr& expr, Frame& frame) const {
-  if (const std::optional<Term>& part = program.parts_[expr.id]) return (*part)(frame);
+  if (const Node* part = program.parts_[expr.id]) return part->evaluate(frame);
   switch (expr.kind) {
     case ExprKind::kLiteral:
       return expr.literal;

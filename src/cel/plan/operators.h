@@ -20,7 +20,7 @@ Operand make_optional_or(Arena& arena, Operand left, Operand right, bool unwrap)
 bool can_be_set(Value list);
 Operand make_set_membership(Arena& arena, Operand item, Value list);
 
-// A node for a constant that is a whole expression.
+// For where a constant must be a node.
 Operand make_constant(Arena& arena, Value value);
 
 // Reports to the tracer before the operand is evaluated.

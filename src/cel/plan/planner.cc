@@ -40,15 +40,16 @@ class Planner {
   explicit Planner(NodeTree& tree)
       : tree_(tree), arena_(tree.arena), initializers_(tree.ast->local_count) {
     tree.local_count = tree.ast->local_count;
-    tree.parts = {tree.cold.allocate_array<std::optional<Term>>(tree.ast->id_limit),
-                  tree.ast->id_limit};
-    std::ranges::uninitialized_fill(tree.parts, std::nullopt);
+    const size_t count = tree.ast->id_limit;
+    tree.parts = {tree.cold.allocate_array<const Node*>(count), count};
+    std::ranges::fill(tree.parts, nullptr);
   }
 
   Operand plan(const Expr& expr, PathUse use = PathUse::kEvaluated) {
     const bool is_path = is_path_step(expr) || is_slot_name(expr);
     const Operand operand = traced(expr, is_path ? plan_path(expr, use) : plan_other(expr));
-    tree_.parts[expr.id] = operand;
+    const bool is_folded = !operand.node && expr.kind != ExprKind::kLiteral;
+    tree_.parts[expr.id] = (is_folded ? make_constant(tree_.cold, operand.constant) : operand).node;
     return use == PathUse::kResolved && !is_path ? resolved(expr, operand) : operand;
   }
 
@@ -283,7 +284,7 @@ Result<> plan_tree(NodeTree& tree) {
   constexpr size_t kUsualBytesOfExpr = 56;
   const size_t expected = std::min<size_t>(tree.ast->id_limit, 1000) * kUsualBytesOfExpr;
   tree.arena.expect(expected);
-  tree.cold.expect(expected * 3 / 2);
+  tree.cold.expect(expected);
   const Arena::Mark start = tree.arena.mark();
   try {
     const TimeLimit limit;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "base/result.h"
@@ -18,8 +17,8 @@ struct NodeTree {
   Arena cold = Arena();
   std::span<const char> first_block = {};  // Of `arena`, as far as it is used.
   const Node* root = nullptr;
-  // By Expr::id. None for a part that is fused into its parent's node.
-  std::span<std::optional<Term>> parts = {};
+  // By Expr::id. Null for a literal, and for a part that is fused into its parent's node.
+  std::span<const Node*> parts = {};
   uint64_t slots_read = 0;
   size_t local_count = 0;
   std::vector<std::shared_ptr<const Regex>> patterns = {};
