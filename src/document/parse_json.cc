@@ -155,8 +155,9 @@ class JsonReader {
     ondemand::object object;
     check(json.get_object().get(object));
     for (auto next : object) {
-      ondemand::field field;
-      check(std::move(next).get(field));
+      // Copying it out would stall on the stores that have just made it.
+      check(next.error());
+      ondemand::field& field = next.value_unsafe();
       const int line = line_at(field.key().raw());
       const std::optional<std::string_view> written = verbatim(field.key().raw());
       const std::string_view key = written ? *written : copy_unescaped(field.unescaped_key());
@@ -170,8 +171,8 @@ class JsonReader {
     ondemand::array array;
     check(json.get_array().get(array));
     for (auto next : array) {
-      ondemand::value item;
-      check(std::move(next).get(item));
+      check(next.error());
+      ondemand::value& item = next.value_unsafe();
       const int line = line_at(item.raw_json_token());
       tree_.add_item(read_value(item), line);
     }

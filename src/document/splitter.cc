@@ -27,34 +27,63 @@ class JsonExtent {
   enum class Outcome : uint8_t { kNeedsMore, kEnded, kNotJson };
 
   Outcome scan(std::string_view text) {
-    size_t at = size_;
-    Outcome outcome = Outcome::kNeedsMore;
-    while (at < text.size() && outcome == Outcome::kNeedsMore) {
-      if (in_string_) {
-        at += find_byte_where(text.substr(at), [](auto c) { return (c == '"') | (c == '\\'); });
-        if (at == text.size()) break;
-        in_string_ = text[at] == '\\';
-        at += in_string_ ? 2 : 1;
-        continue;
-      }
-      const char c = text[at++];
-      if (c == '"' && depth_ > 0) {
-        in_string_ = true;
-      } else if (c == '{' || c == '[') {
-        ++depth_;
-      } else if ((c == '}' || c == ']') && depth_ > 0) {
-        if (--depth_ == 0) outcome = Outcome::kEnded;
-      } else if (depth_ == 0 || !kIsJsonOutsideStrings[static_cast<unsigned char>(c)]) {
-        outcome = Outcome::kNotJson;
-      }
+    while (size_ < text.size() && outcome_ == Outcome::kNeedsMore) {
+      if (!scan_block(text)) scan_token(text);
     }
-    size_ = at;
-    return outcome;
+    return outcome_;
   }
 
   size_t size() const { return size_; }
 
  private:
+  // Takes sixteen bytes at once, if they lie within the value and have no escape.
+  bool scan_block(std::string_view text) {
+    if (depth_ == 0 || size_ + sizeof(ByteBlock) > text.size()) return false;
+    const auto block = load_bytes<ByteBlock>(&text[size_]);
+    if (marked_bits(block == '\\') != 0) return false;
+    const unsigned quotes = marked_bits(block == '"');
+    // Each bit becomes the parity of the quotes up to it.
+    unsigned quoted = quotes ^ (in_string_ ? 1 : 0);
+    for (const int shift : {1, 2, 4, 8}) quoted ^= quoted << shift;
+    const unsigned idle =
+        marked_bits((block == ' ') | (block == '\n') | (block == ',') | (block == ':'));
+    for (unsigned rest = ~(quoted | quotes | idle) & 0xFFFF; rest != 0; rest &= rest - 1) {
+      const size_t at = size_ + std::countr_zero(rest);
+      take_unquoted(text[at]);
+      if (outcome_ != Outcome::kNeedsMore) {
+        size_ = at + 1;
+        return true;
+      }
+    }
+    in_string_ = (quoted & 0x8000) != 0;
+    size_ += sizeof(ByteBlock);
+    return true;
+  }
+
+  void scan_token(std::string_view text) {
+    if (in_string_) {
+      size_ += find_byte_where(text.substr(size_), [](auto c) { return (c == '"') | (c == '\\'); });
+      if (size_ == text.size()) return;
+      in_string_ = text[size_] == '\\';
+      size_ += in_string_ ? 2 : 1;
+    } else if (const char c = text[size_++]; c == '"' && depth_ > 0) {
+      in_string_ = true;
+    } else {
+      take_unquoted(c);
+    }
+  }
+
+  void take_unquoted(char c) {
+    if (c == '{' || c == '[') {
+      ++depth_;
+    } else if ((c == '}' || c == ']') && depth_ > 0) {
+      if (--depth_ == 0) outcome_ = Outcome::kEnded;
+    } else if (depth_ == 0 || !kIsJsonOutsideStrings[static_cast<unsigned char>(c)]) {
+      outcome_ = Outcome::kNotJson;
+    }
+  }
+
+  Outcome outcome_ = Outcome::kNeedsMore;
   size_t size_ = 0;
   size_t depth_ = 0;
   bool in_string_ = false;

@@ -37,6 +37,18 @@ TEST(DocumentSplitter, CutsJsonAfterEachValue) {
   expect_documents("{}\n{}\n---\n{}\n", {"1 {}", "2 {}", "3 error"});
 }
 
+// Text that arrives a byte at a time is never scanned in blocks.
+TEST(DocumentSplitter, FindsTheEndOfJsonAtEveryPlaceInABlock) {
+  for (size_t size = 0; size < 40; ++size) {
+    const std::string pad(size, 'x');
+    const std::string json =
+        fmt::format(R"({{"{0}":["]}}",{{"b":"{0}\\"}},"\"]{0}",true,-1.5]}})", pad);
+    expect_documents(fmt::format("{0}{0}\n{0}", json), {"1 " + json, "1 " + json, "2 " + json});
+    expect_documents(fmt::format("{{\"{0}\": 'quoted }} in YAML', \"y\": 1}}", pad),
+                     {fmt::format(R"(1 {{"{}":"quoted }} in YAML","y":1}})", pad)});
+  }
+}
+
 TEST(DocumentSplitter, FallsBackFromJsonToYaml) {
   expect_documents("{\"a\": 1,}", {R"(1 {"a":1})"});
   expect_documents("{a: '}'}\n---\nb: 2\n", {R"(1 {"a":"}"})", R"(3 {"b":2})"});

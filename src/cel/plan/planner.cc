@@ -284,7 +284,7 @@ Result<> plan_tree(NodeTree& tree) {
   constexpr size_t kUsualBytesOfExpr = 56;
   const size_t expected = std::min<size_t>(tree.ast->id_limit, 1000) * kUsualBytesOfExpr;
   tree.arena.expect(expected);
-  tree.cold.expect(expected);
+  tree.cold.expect(expected + tree.ast->id_limit * sizeof(void*));
   const Arena::Mark start = tree.arena.mark();
   try {
     const TimeLimit limit;
