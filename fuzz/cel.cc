@@ -93,7 +93,9 @@ void try_input(std::string_view input) {
   const Value spec = parsed ? *parsed : Value::empty_map();
   const std::optional<Run> first = run(*plain, state, spec);
   const std::optional<Run> second = run(*traced, state, spec);
-  if (!first || !second) return;
+  const std::optional<Run> again = run(*plain, state, spec);
+  if (!first || !second || !again) return;
+  require(first->value == again->value, "a plan keeps nothing from an earlier evaluation");
   require(first->value == second->value, "the fused plan gives the value of the traced one");
   require(first->cost == second->cost, "the fused plan has the cost of the traced one");
 }

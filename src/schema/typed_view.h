@@ -8,8 +8,7 @@
 // What typed lists and maps have in common.
 namespace usher::schema {
 
-// Marks the handle of a view, so that one is known without a look at other opaque values: a trace
-// may outlive those.
+// Marks the handle of a view, so that one is known without a call.
 inline constexpr uint16_t kViewTag = 0x8000;
 
 inline bool is_view(Value value) {
