@@ -52,9 +52,11 @@ class ServerAnswers:
                 else:
                     self._api.create(document).require()
             # The server takes up changes in order, so the last shows that all have arrived.
+            # The name alone would not do: an earlier policy's message may quote the probe's.
+            sign = f"with binding '{name}'"
             wait_for(
                 "policies to come into force",
-                lambda: name in "".join(self._api.create(probe, DRY_RUN).warnings),
+                lambda: sign in "".join(self._api.create(probe, DRY_RUN).warnings),
             )
             yield
         finally:
