@@ -82,7 +82,7 @@ Value Replay::Run::look_up(const Expr& expr, Frame& frame) const {
       expr.kind == ExprKind::kIndex
           ? PathSegment{&expr, Operand::of(evaluate(expr[1], frame)), variable_at_root(expr[1])}
           : PathSegment{&expr, Operand::of(Value::string(expr.name))};
-  const PathRoot root = {.expr = &expr, .computed = Operand::of(container)};
+  const PathRoot root = {.expr = &expr[0], .computed = Operand::of(container)};
   return GeneralPath(root, {&step, 1}, PathUse::kEvaluated).evaluate(frame);
 }
 

@@ -123,11 +123,14 @@ Value GeneralPath::read_root(Frame& frame) const {
   return unbound_error(*root_.expr, frame.arena);
 }
 
-GeneralPath::Cursor GeneralPath::start(Value root, Arena& arena) {
+GeneralPath::Cursor GeneralPath::start(Value root, Arena& arena) const {
   if (root.is_error()) return {root, Cursor::State::kDone};
   if (!is_optional(root)) return {root};
   if (!optional_content(root)) return {root, Cursor::State::kDone};
-  return {back_from_go(through_go(root), arena), Cursor::State::kOptional};
+  const Value content = through_go(root);
+  // The server adds the steps to each branch, which has thus made this round trip already.
+  const bool has_failed_once = content.is_error() && is_choice(root_);
+  return {has_failed_once ? content : back_from_go(content, arena), Cursor::State::kOptional};
 }
 
 GeneralPath::Cursor GeneralPath::advance(Frame& frame, Cursor cursor, const PathSegment& step) {

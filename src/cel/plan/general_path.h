@@ -25,7 +25,7 @@ class GeneralPath final : public Node {
   struct Cursor;
 
   Value read_root(Frame& frame) const;
-  static Cursor start(Value root, Arena& arena);
+  Cursor start(Value root, Arena& arena) const;
   static Cursor advance(Frame& frame, Cursor cursor, const PathSegment& step);
   Value follow(Frame& frame, Cursor cursor, size_t first_step) const;
   Value finish(Frame& frame, Cursor cursor) const;
