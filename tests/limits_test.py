@@ -71,6 +71,8 @@ def hard_documents():
     yield "write it as JSON", YAML + "!!map\n" + " a:\n" * 15 * MIB
     yield "write it as JSON", YAML + "[" + "&a 1," * 12 * MIB + "1]"
     yield "write it as JSON", YAML + "!!seq " + "[" * 400 + "1," * 2 * MIB + "]" * 400
+    yield "too many strings", YAML + f"[&a {'x' * MIB}" + ', "it\\\'s"' * 100 + "]"
+    yield "too many strings", YAML + f"[&a {'x' * MIB}" + ", a:" * 100 + "]"
     yield "excessive aliasing", YAML + "\n a0: &a0 x\n" + laughs
     yield "excessive aliasing", YAML + f"[&a {'x' * MIB}, {'*a, ' * 100}]"
     yield "%TAG directives", "".join(f"%TAG !a{i}! x\n" for i in range(200_000)) + YAML

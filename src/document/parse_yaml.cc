@@ -331,7 +331,13 @@ Result<Value> parse_any_yaml(Arena& arena, std::string_view text, const ParseOpt
     Result<Value> value = run_parser(options, [&reader] { return reader.read(); });
     std::optional<std::string> next =
         value ? std::nullopt : rewrite_for_libyaml(text, reader.stop());
-    if (!next || bytes_read > kMaxDocumentBytes / 2) return value;
+    if (!next) return value;
+    if (bytes_read > kMaxDocumentBytes / 2) {
+      return Diagnostic{
+          "the document has, for its size, too many strings with \\' or a bare ':' at the end to "
+          "be read as YAML; write it as JSON",
+          "", options.first_line};
+    }
     text = rewritten = *std::move(next);
     arena.rewind(start);
     if (options.warnings) options.warnings->resize(earlier_warnings);
