@@ -15,6 +15,10 @@
 namespace usher::cel {
 namespace {
 
+// Tags an optional that a branch found in its container, as against one that its steps made. Only
+// the latter is looked into by the steps that follow.
+constexpr uint16_t kFoundByBranch = 1;
+
 // What a step finds: a value, an error, or nothing.
 struct Found {
   const Value* value = nullptr;
@@ -72,10 +76,6 @@ Value nothing_found(Value key, bool in_list, Arena& arena) {
       add(Value::string(in_list ? "index out of bounds: " : "no such key: "), name, arena).text());
 }
 
-bool is_choice(const PathRoot& root) {
-  return root.expr->kind == ExprKind::kConditional || root.expr->maps_optional();
-}
-
 }  // namespace
 
 struct GeneralPath::Cursor {
@@ -94,8 +94,9 @@ GeneralPath::GeneralPath(const PathRoot& root, std::span<const PathSegment> step
     : root_(root),
       steps_(steps),
       is_test_(!steps.empty() && steps.back().expr->kind == ExprKind::kHas),
+      is_continued_(use == PathUse::kContinued),
       gives_bool_(is_test_ && use == PathUse::kEvaluated),
-      root_cost_(use == PathUse::kEvaluated && !is_test_ && !is_choice(root) ? 1 : 0) {}
+      root_cost_(use == PathUse::kEvaluated && !is_test_ && !is_choice(*root.expr) ? 1 : 0) {}
 
 Value GeneralPath::evaluate(Frame& frame) const {
   return follow(frame, start(read_root(frame), frame.arena), 0);
@@ -126,11 +127,12 @@ Value GeneralPath::read_root(Frame& frame) const {
 GeneralPath::Cursor GeneralPath::start(Value root, Arena& arena) const {
   if (root.is_error()) return {root, Cursor::State::kDone};
   if (!is_optional(root)) return {root};
-  if (!optional_content(root)) return {root, Cursor::State::kDone};
-  const Value content = through_go(root);
-  // The server adds the steps to each branch, which has thus made this round trip already.
-  const bool has_failed_once = content.is_error() && is_choice(root_);
-  return {has_failed_once ? content : back_from_go(content, arena), Cursor::State::kOptional};
+  // The server adds the steps to each branch of a choice, so they go on where the branch stopped.
+  const bool continues = !steps_.empty() && is_choice(*root_.expr);
+  if (continues && root.tag() == kFoundByBranch) return {root};
+  const Value* content = optional_content(root);
+  if (!content) return {root, Cursor::State::kDone};
+  return {continues ? *content : back_from_go(through_go(root), arena), Cursor::State::kOptional};
 }
 
 GeneralPath::Cursor GeneralPath::advance(Frame& frame, Cursor cursor, const PathSegment& step) {
@@ -166,8 +168,11 @@ Value GeneralPath::follow(Frame& frame, Cursor cursor, size_t first_step) const 
 
 Value GeneralPath::finish(Frame& frame, Cursor cursor) const {
   frame.charge(root_cost_);
+  if (is_continued_ && cursor.state == Cursor::State::kPlain && is_optional(cursor.value)) {
+    return Value::handle(ValueKind::kOptional, optional_content(cursor.value), 0, kFoundByBranch);
+  }
   if (!gives_bool_) return cursor.result(frame.arena);
-  if (is_choice(root_)) {
+  if (is_choice(*root_.expr)) {
     // The server refunds a root that it never charged, and its count is unsigned.
     if (frame.cost == 0) frame.exceed(kBoundlessCost);
     --frame.cost;

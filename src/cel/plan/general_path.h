@@ -33,6 +33,7 @@ class GeneralPath final : public Node {
   PathRoot root_;
   std::span<const PathSegment> steps_;
   bool is_test_;
+  bool is_continued_;
   bool gives_bool_;
   uint8_t root_cost_;
 };

@@ -130,7 +130,7 @@ bool is_valid_index(Value key) {
 Operand make_path(Arena& arena, Arena& cold, const PathRoot& root,
                   std::span<const PathSegment> steps, PathUse use) {
   const GeneralPath& general = *cold.make<GeneralPath>(root, steps, use);
-  if (!has_quick_form(general)) return {&general};
+  if (use == PathUse::kContinued || !has_quick_form(general)) return {&general};
   const Key* keys = copy_keys(arena, steps);
   if (general.first_optional_step() < steps.size()) {
     return make_node<FieldPath<PathEnd::kOptional>>(arena, general, keys);

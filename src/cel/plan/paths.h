@@ -24,8 +24,11 @@ struct PathSegment {
   int key_variable = -1;  // The slot of the variable that the key is read from.
 };
 
-// Where a path is only a branch of `?:` or an index, its root is free of cost.
-enum class PathUse : bool { kResolved, kEvaluated };
+enum class PathUse : uint8_t {
+  kEvaluated,
+  kResolved,   // Only a branch of `?:` or an index, so that its root is free of cost.
+  kContinued,  // Such a branch, with further steps after the choice: `a.b` in `(x ? a.b : c).d`.
+};
 
 // Borrows the steps. What is seldom needed goes to `cold`.
 Operand make_path(Arena& arena, Arena& cold, const PathRoot& root,
@@ -35,6 +38,11 @@ Operand make_general_path(Arena& arena, const PathRoot& root, std::span<const Pa
                           PathUse use);
 
 bool is_path_step(const Expr& expr);
+
+// `?:`, or a macro that expands to it. To the server that is a path already.
+inline bool is_choice(const Expr& expr) {
+  return expr.kind == ExprKind::kConditional || expr.maps_optional();
+}
 
 // The slot of the variable that a path starts at, or -1.
 int variable_at_root(const Expr& expr);

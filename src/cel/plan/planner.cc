@@ -47,10 +47,11 @@ class Planner {
 
   Operand plan(const Expr& expr, PathUse use = PathUse::kEvaluated) {
     const bool is_path = is_path_step(expr) || is_slot_name(expr);
-    const Operand operand = traced(expr, is_path ? plan_path(expr, use) : plan_other(expr));
+    const Operand operand = traced(expr, is_path ? plan_path(expr, use) : plan_other(expr, use));
     const bool is_folded = !operand.node && expr.kind != ExprKind::kLiteral;
     tree_.parts[expr.id] = (is_folded ? make_constant(tree_.cold, operand.constant) : operand).node;
-    return use == PathUse::kResolved && !is_path ? resolved(expr, operand) : operand;
+    const bool resolves_itself = is_path || is_choice(expr);
+    return use == PathUse::kEvaluated || resolves_itself ? operand : resolved(expr, operand);
   }
 
  private:
@@ -58,7 +59,7 @@ class Planner {
     return tree_.traced ? make_traced(arena_, expr, operand) : operand;
   }
 
-  Operand plan_other(const Expr& expr) {
+  Operand plan_other(const Expr& expr, PathUse use) {
     switch (expr.kind) {
       case ExprKind::kLiteral:
         return constant_of(expr);
@@ -73,8 +74,9 @@ class Planner {
       }
       case ExprKind::kConditional: {
         const Operand condition = plan(expr[0]);
-        const Operand then = plan(expr[1], PathUse::kResolved);
-        return make_conditional(arena_, condition, then, plan(expr[2], PathUse::kResolved));
+        const PathUse branch_use = use == PathUse::kContinued ? use : PathUse::kResolved;
+        const Operand then = plan(expr[1], branch_use);
+        return make_conditional(arena_, condition, then, plan(expr[2], branch_use));
       }
       case ExprKind::kCall:
         if (!tree_.traced && is_string_sum(expr)) return plan_string_sum(expr);
@@ -147,8 +149,8 @@ class Planner {
     const std::span steps(tree_.cold.allocate_array<PathSegment>(count), count);
     const Expr* base = &expr;
     for (; count > 0; base = base->children[0]) steps[--count] = {base};
-    const PathRoot root = is_slot_name(*base) ? slot_root(*base, base->binding, base->slot)
-                                              : PathRoot{.expr = base, .computed = plan(*base)};
+    const PathRoot root =
+        is_slot_name(*base) ? slot_root(*base, base->binding, base->slot) : computed_root(*base);
     for (PathSegment& step : steps) plan_key(step);
     if (!tree_.traced) return make_path(arena_, tree_.cold, root, steps, use);
     Operand path = make_general_path(tree_.cold, root, steps, use);
@@ -156,6 +158,11 @@ class Planner {
       if (step.expr != &expr) path = traced(*step.expr, path);
     }
     return path;
+  }
+
+  PathRoot computed_root(const Expr& expr) {
+    const PathUse use = is_choice(expr) ? PathUse::kContinued : PathUse::kEvaluated;
+    return {.expr = &expr, .computed = plan(expr, use)};
   }
 
   PathRoot slot_root(const Expr& expr, Binding binding, int slot) {
