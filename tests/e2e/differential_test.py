@@ -35,6 +35,11 @@ class Differential(unittest.TestCase):
         expressions.compare(self.server, Random(SEED), 300, tally, stored=True)
         self.assert_agreement(tally, at_least=150)
 
+    def test_paths(self):
+        tally = Tally()
+        expressions.compare_paths(self.server, Random(SEED), 1000, tally)
+        self.assert_agreement(tally, at_least=1150)
+
     def test_requests(self):
         requests, documents = Tally(), Tally()
         admission.compare(self.server, Random(SEED), 320, requests, documents)

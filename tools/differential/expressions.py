@@ -11,6 +11,7 @@ from harness.usher_answers import UsherAnswers
 from differential import Tally
 from differential.grammar import ANY_TYPE, RULES, SHOW, STORED_RULES
 from differential.leaves import FIELDS, LEAVES, LITERALS, SPEC, TEXTS
+from differential.paths import PathGenerator
 
 NUMBERS = ["int", "uint", "double"]
 ORDERED = [*NUMBERS, "int", "string", "string", "bytes", "bool", "duration", "timestamp"]
@@ -188,16 +189,26 @@ def _agree(ours: Json, theirs: Json | None) -> bool:
 def compare(
     server: ServerAnswers, random: Random, count: int, tally: Tally, stored: bool = False
 ) -> None:
-    """Compares `count` expressions, and then the exact cost of a tenth of them."""
-    usher, generator = UsherAnswers(), ExpressionGenerator(random, stored)
-    batch = [_case(generator.condition(), stored) for _ in range(count)]
+    generator = ExpressionGenerator(random, stored)
+    _compare(server, [generator.condition() for _ in range(count)], tally, stored)
+
+
+def compare_paths(server: ServerAnswers, random: Random, count: int, tally: Tally) -> None:
+    generator = PathGenerator(random)
+    _compare(server, [generator.condition() for _ in range(count)], tally, stored=False)
+
+
+def _compare(server: ServerAnswers, conditions: list[str], tally: Tally, stored: bool) -> None:
+    """Compares the answers, and then the exact cost of a tenth of the conditions."""
+    usher = UsherAnswers()
+    batch = [_case(condition, stored) for condition in conditions]
     ours = usher.expressions(batch)
     runnable = [(case, a) for case, a in zip(batch, ours, strict=True) if "rejected" not in a]
     if stored:
         # Nothing refuses a policy that is written straight into storage.
         batch, ours = [case for case, _ in runnable], [answer for _, answer in runnable]
     costed = [case["expression"] for case, _ in runnable]
-    edges = _at_the_cost_limit(usher, costed[: count // 10], stored)
+    edges = _at_the_cost_limit(usher, costed[: len(conditions) // 10], stored)
     batch, ours = batch + edges, ours + usher.expressions(edges)
 
     doubtful = []
