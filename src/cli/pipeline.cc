@@ -1,12 +1,13 @@
-// Documents go in batches through reading, parsing, judging and printing, and each worker takes
-// whichever of these steps is due. Batches start to be judged in input order, which lets Namespaces
-// and CRDs change the state for what follows, and are printed in that order. A worker that is held
-// up delays the others only once they are several batches ahead.
+// Documents go in batches through reading, parsing, judging and printing. Batches get their states
+// in input order, which lets Namespaces and CRDs change the state for what follows, and are printed
+// in that order. A worker keeps to the batches that it read, because moving one's memory to another
+// core can cost half as much as the work on it, and takes another's only when it would be idle.
 
 #include "cli/pipeline.h"
 
 #include <sched.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -33,12 +34,19 @@ struct Item {
   ObjectOutput output = {};
 };
 
-struct Batch {
-  enum class Stage : uint8_t { kUnparsed, kParsed, kJudged };
+enum class Whose : uint8_t { kOwn, kAny };
 
-  Stage stage = Stage::kUnparsed;
+struct Batch {
+  enum class Stage : uint8_t { kInWork, kUnparsed, kParsed, kHasStates, kJudged };
+
+  Stage stage = Stage::kInWork;
+  std::thread::id worker = std::this_thread::get_id();  // The last that worked on it.
   size_t bytes = 0;
   std::vector<Item> items;
+
+  bool waits(Stage at, Whose whose) const {
+    return stage == at && (whose == Whose::kAny || worker == std::this_thread::get_id());
+  }
 };
 
 template <typename Items>
@@ -84,9 +92,7 @@ class Pipeline {
     Lock lock(mutex_);
     try {
       while (!stopped_ && (has_input_ || !batches_.empty())) {
-        if (!print_next(lock) && !judge_next(lock) && !read_next(lock) && !parse_next(lock)) {
-          changed_.wait(lock);
-        }
+        if (!take_step(lock, Whose::kOwn) && !take_step(lock, Whose::kAny)) changed_.wait(lock);
       }
     } catch (...) {
       if (!lock) lock.lock();
@@ -95,13 +101,35 @@ class Pipeline {
     changed_.notify_all();
   }
 
-  // A batch is kept ready for each worker, so that none has to wait for another's read.
+  bool take_step(Lock& lock, Whose whose) {
+    return print_next(lock, whose) || judge_next(lock, whose) || read_next(lock) ||
+           parse_next(lock, whose);
+  }
+
+  Batch* take_first(Batch::Stage stage, Whose whose) {
+    for (Batch& batch : batches_) {
+      if (!batch.waits(stage, whose)) continue;
+      batch.stage = Batch::Stage::kInWork;
+      batch.worker = std::this_thread::get_id();
+      return &batch;
+    }
+    return nullptr;
+  }
+
+  // Each of several workers keeps a batch to spare, so that none has to wait for another's read.
+  bool has_enough_to_parse() const {
+    const auto unparsed = std::ranges::count_if(batches_, [](const Batch& batch) {
+      return batch.waits(Batch::Stage::kUnparsed, Whose::kOwn);
+    });
+    return unparsed > (threads_.empty() ? 0 : 1);
+  }
+
   bool read_next(Lock& lock) {
     const size_t workers = threads_.size() + 1;
     const size_t most = workers * kBatchesAheadOfWorker;
     const bool is_full =
         batches_.size() >= most || (batches_.size() >= workers && bytes_held_ > most * kBatchBytes);
-    if (is_reading_ || !has_input_ || is_full || unparsed_.size() >= workers) return false;
+    if (is_reading_ || !has_input_ || is_full || has_enough_to_parse()) return false;
     is_reading_ = true;
     Batch& batch = batches_.emplace_back();
     lock.unlock();
@@ -117,24 +145,27 @@ class Pipeline {
     bytes_held_ += batch.bytes;
     // A small run is over before a thread would have started.
     if (!std::exchange(has_started_, true) && has_more) start_threads();
-    unparsed_.push_back(&batch);
+    batch.stage = Batch::Stage::kUnparsed;
     changed_.notify_all();
     return true;
   }
 
-  bool parse_next(Lock& lock) {
-    if (unparsed_.empty()) return false;
-    Batch& batch = *unparsed_.front();
-    unparsed_.pop_front();
+  bool parse_next(Lock& lock, Whose whose) {
+    Batch* batch = take_first(Batch::Stage::kUnparsed, whose);
+    if (!batch) return false;
     lock.unlock();
-    std::vector<Item> taken = std::exchange(batch.items, {});
-    batch.items.reserve(taken.size());
+    std::vector<Item> taken = std::exchange(batch->items, {});
+    batch->items.reserve(taken.size());
     for (Item& item : taken) {
-      item.unparsed ? parse_into(std::move(item), batch.items)
-                    : batch.items.push_back(std::move(item));
+      item.unparsed ? parse_into(std::move(item), batch->items)
+                    : batch->items.push_back(std::move(item));
     }
     lock.lock();
-    batch.stage = Batch::Stage::kParsed;
+    batch->stage = Batch::Stage::kParsed;
+    while (with_state_ < batches_.size() && batches_[with_state_].stage == Batch::Stage::kParsed) {
+      assign_states(batches_[with_state_++]);
+    }
+    changed_.notify_all();
     return true;
   }
 
@@ -143,34 +174,28 @@ class Pipeline {
     for (size_t i = 1; i < count; ++i) threads_.emplace_back([this] { work(); });
   }
 
-  bool judge_next(Lock& lock) {
-    if (with_state_ == batches_.size() || batches_[with_state_].stage != Batch::Stage::kParsed) {
-      return false;
-    }
-    Batch& batch = batches_[with_state_++];
-    assign_states(batch);
-    changed_.notify_all();
+  bool judge_next(Lock& lock, Whose whose) {
+    Batch* batch = take_first(Batch::Stage::kHasStates, whose);
+    if (!batch) return false;
     lock.unlock();
-    for (Item& item : batch.items) {
+    for (Item& item : batch->items) {
       if (item.state) handlers_.judge(Document(item.manifest), *item.state, item.output);
       item.manifest.reset();
       item.state.reset();
     }
     lock.lock();
-    batch.stage = Batch::Stage::kJudged;
+    batch->stage = Batch::Stage::kJudged;
     return true;
   }
 
-  bool print_next(Lock& lock) {
-    if (is_printing_ || batches_.empty() || batches_[0].stage != Batch::Stage::kJudged)
-      return false;
-    is_printing_ = true;
+  bool print_next(Lock& lock, Whose whose) {
+    if (batches_.empty() || !batches_[0].waits(Batch::Stage::kJudged, whose)) return false;
     Batch& batch = batches_[0];
+    batch.stage = Batch::Stage::kInWork;
     lock.unlock();
     print(batch);
     batch.items.clear();
     lock.lock();
-    is_printing_ = false;
     stopped_ = stopped_ || console_.has_failed();
     bytes_held_ -= batch.bytes;
     batches_.pop_front();
@@ -208,6 +233,7 @@ class Pipeline {
         item.warnings.clear();
       }
     }
+    batch.stage = Batch::Stage::kHasStates;
   }
 
   void print(const Batch& batch) {
@@ -232,12 +258,10 @@ class Pipeline {
   std::condition_variable changed_;
   std::deque<Batch> batches_;  // Not yet printed.
   size_t with_state_ = 0;      // How many of the first of them have been given their states.
-  std::deque<Batch*> unparsed_;
   size_t bytes_held_ = 0;
   bool has_input_ = true;
   bool has_started_ = false;
   bool is_reading_ = false;
-  bool is_printing_ = false;
   bool stopped_ = false;
   std::exception_ptr failure_;
   std::vector<std::thread> threads_;
