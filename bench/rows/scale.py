@@ -96,7 +96,8 @@ def unmatched_policies(session: Session) -> Iterator[Figure]:
         )
         for s in states
     ]
-    without, *crowded = measure.in_turns(session.rounds(5), *trials)
+    # A difference of two times is noisy, so it takes many rounds.
+    without, *crowded = measure.in_turns(session.rounds(21), *trials)
     for name, times in zip(others, crowded, strict=True):
         notes = [f"an object, start-up apart: {times} with them, {without} without"]
         title = f"{count:,} policies for other {name}, against none"
