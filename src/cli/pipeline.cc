@@ -1,13 +1,12 @@
 // Documents go in batches through reading, parsing, judging and printing. Batches get their states
 // in input order, which lets Namespaces and CRDs change the state for what follows, and are printed
-// in that order. A worker keeps to the batches that it read, because moving one's memory to another
-// core can cost half as much as the work on it, and takes another's only when it would be idle.
+// in that order. A worker keeps to the batches that it read, because memory is slow to move between
+// cores, and takes another's only when it would be idle.
 
 #include "cli/pipeline.h"
 
 #include <sched.h>
 
-#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -102,8 +101,8 @@ class Pipeline {
   }
 
   bool take_step(Lock& lock, Whose whose) {
-    return print_next(lock, whose) || judge_next(lock, whose) || read_next(lock) ||
-           parse_next(lock, whose);
+    return print_next(lock, whose) || judge_next(lock, whose) || parse_next(lock, whose) ||
+           read_next(lock);
   }
 
   Batch* take_first(Batch::Stage stage, Whose whose) {
@@ -116,20 +115,12 @@ class Pipeline {
     return nullptr;
   }
 
-  // Each of several workers keeps a batch to spare, so that none has to wait for another's read.
-  bool has_enough_to_parse() const {
-    const auto unparsed = std::ranges::count_if(batches_, [](const Batch& batch) {
-      return batch.waits(Batch::Stage::kUnparsed, Whose::kOwn);
-    });
-    return unparsed > (threads_.empty() ? 0 : 1);
-  }
-
   bool read_next(Lock& lock) {
     const size_t workers = threads_.size() + 1;
     const size_t most = workers * kBatchesAheadOfWorker;
     const bool is_full =
         batches_.size() >= most || (batches_.size() >= workers && bytes_held_ > most * kBatchBytes);
-    if (is_reading_ || !has_input_ || is_full || has_enough_to_parse()) return false;
+    if (is_reading_ || !has_input_ || is_full) return false;
     is_reading_ = true;
     Batch& batch = batches_.emplace_back();
     lock.unlock();
