@@ -43,8 +43,8 @@ void replay(const cel::Program& program, const policy::Slots& slots) {
   }
 }
 
-// Nothing if it passed the memory limit.
-std::optional<Run> run(const cel::Program& program, const State& state, Value spec) {
+// Nothing if it passed one of usher's limits.
+std::optional<Run> run(const cel::Program& program, const State& state, Value spec) try {
   Arena arena;
   const kube::Kind nothing = {};
   const policy::Request request = {.resource = &nothing,
@@ -69,6 +69,8 @@ std::optional<Run> run(const cel::Program& program, const State& state, Value sp
     require(parse_json(arena, json).ok(), "a value is written as sound JSON");
   }
   return Run{text, outcome.cost};
+} catch (const LimitExceeded&) {
+  return std::nullopt;
 }
 
 }  // namespace
