@@ -65,6 +65,12 @@ Result<> check_review(const Manifest& review) {
         !(name["group"].is_string() || name["group"].is_null())) {
       return fault(field, fmt::format("a group, a version and a {}", last));
     }
+    // No server sends one, and it would pass part of a name off as another: `a/v1` as a group.
+    for (const char* part : {"group", "version", last}) {
+      if (name[part].text().find('/') != std::string_view::npos) {
+        return fault(field, fmt::format("free of \"/\" in its {}", part));
+      }
+    }
   }
   for (const char* field : {"name", "namespace", "subResource"}) {
     if (!request[field].is_string() && !request[field].is_null()) return fault(field, "a string");

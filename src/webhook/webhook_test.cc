@@ -188,6 +188,21 @@ TEST_F(WebhookTest, AnotherVersionOfAnUnknownResourceIsJudgedToo) {
   }
 }
 
+TEST_F(WebhookTest, ASlashInAResourcesNameDoesNotLeadPastAPolicy) {
+  serve(rules_from(policy_with("false")));
+  constexpr std::string_view kSound = R"("version":"v1","resource":"pods")";
+  for (const auto& [part, resource] :
+       {std::pair("version", R"("version":"a.example/v1","resource":"pods")"),
+        {"group", R"("group":"/","version":"v1","resource":"pods")"},
+        {"resource", R"("version":"v1","resource":"pods/")"}}) {
+    std::string review = pod_review();
+    const std::string reply =
+        call("/validate", review.replace(review.find(kSound), kSound.size(), resource));
+    EXPECT_THAT(reply, HasSubstr(R"("allowed":false)"));
+    EXPECT_THAT(reply, HasSubstr(fmt::format(R"(resource must be free of \"/\" in its {})", part)));
+  }
+}
+
 TEST_F(WebhookTest, NeverAllowsWhatIsNotAReview) {
   serve(rules_from(policy_with("true")));
   for (const std::string& body :
