@@ -67,7 +67,7 @@ Result<> check_review(const Manifest& review) {
     }
     // No server sends one, and it would pass part of a name off as another: `a/v1` as a group.
     for (const char* part : {"group", "version", last}) {
-      if (name[part].text().find('/') != std::string_view::npos) {
+      if (contains(name[part].text(), '/')) {
         return fault(field, fmt::format("free of \"/\" in its {}", part));
       }
     }
