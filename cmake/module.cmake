@@ -12,7 +12,10 @@ function(usher_configure target)
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${USHER_WERROR}>:-Werror>
     # g++ 12 raises these falsely: inside std::string and std::variant, and in unity builds.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage>)
-  target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
+  # Only fmt's headers: src/base/fmt_library.cc has the rest.
+  target_include_directories(${target} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(${target} PRIVATE Threads::Threads)
   # All of a module is one unit, so a name clash never depends on where a batch happens to end.
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   if(USHER_PRECOMPILE)

@@ -11,7 +11,7 @@
 #endif
 
 // Searches that look at sixteen bytes at once. A predicate gets such a block or one signed byte, so
-// it may use only comparisons and `|`; bytes that are not ASCII are negative.
+// it may use only comparisons, `|` and `&`; bytes that are not ASCII are negative.
 namespace usher {
 
 using ByteBlock = signed char __attribute__((vector_size(16)));
@@ -67,6 +67,28 @@ template <typename Predicate>
   return found != 0 ? last + std::countr_zero(found) : text.size();
 }
 
+// Skips ahead from `at`, four blocks at a time, while `marks_at` marks nothing in the block at an
+// offset. For long texts in which marks are rare. It reads no block that passes `end`.
+template <typename MarksAt>
+[[gnu::always_inline]] inline size_t skip_unmarked_blocks(size_t at, size_t end, MarksAt marks_at) {
+  constexpr size_t kBlock = sizeof(ByteBlock);
+  for (; at + 4 * kBlock <= end; at += 4 * kBlock) {
+    if (marked_bits(marks_at(at) | marks_at(at + kBlock) | marks_at(at + 2 * kBlock) |
+                    marks_at(at + 3 * kBlock)) != 0) {
+      break;
+    }
+  }
+  return at;
+}
+
+// As find_byte_where(), but quicker if such a byte is rare and the text is long.
+template <typename Predicate>
+[[gnu::always_inline]] inline size_t find_rare_byte(std::string_view text, Predicate is_special) {
+  const size_t clean = skip_unmarked_blocks(
+      0, text.size(), [&](size_t at) { return is_special(load_bytes<ByteBlock>(&text[at])); });
+  return clean + find_byte_where({text.data() + clean, text.size() - clean}, is_special);
+}
+
 // Copies the text, and tells whether `is_special` holds for any of it.
 template <typename Predicate>
 [[gnu::always_inline]] inline bool copy_and_test(std::string_view text, char* to,
@@ -103,6 +125,7 @@ inline size_t count_line_breaks(std::string_view text) {
   while (text.size() >= sizeof(ByteBlock)) {
     ByteBlock lanes = {};
     const size_t size = std::min(kMostInLane, text.size() / sizeof(ByteBlock)) * sizeof(ByteBlock);
+#pragma GCC unroll 4
     for (size_t at = 0; at < size; at += sizeof(ByteBlock)) {
       lanes -= load_bytes<ByteBlock>(text.data() + at) == '\n';
     }

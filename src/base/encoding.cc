@@ -21,6 +21,11 @@ class MarkDecoder {
       if (ended_) return size_t{0};
       Result<size_t> count = read_(out);
       if (!count || (is_past_mark_ && !utf16_)) return count;
+      const bool starts_with_ascii = *count > 0 && static_cast<signed char>(out[0]) >= 0;
+      if (!is_past_mark_ && undecoded_.empty() && starts_with_ascii) {
+        is_past_mark_ = true;
+        return count;
+      }
       ended_ = *count == 0;
       undecoded_.append(out.data(), *count);
       if (!is_past_mark_ && !read_mark()) return Diagnostic{"iconv cannot read UTF-16 here"};

@@ -56,7 +56,7 @@ void append(std::string& out, char32_t code) {
 }
 
 size_t ascii_prefix(std::string_view text) {
-  return find_byte_where(text, [](auto c) { return c < 0; });
+  return find_rare_byte(text, [](auto c) { return c < 0; });
 }
 
 size_t valid_prefix(std::string_view text) {

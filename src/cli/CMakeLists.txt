@@ -5,6 +5,8 @@ usher_module(cli USES cluster importer registry report repository webhook LINKS 
 add_executable(usher main.cc)
 usher_configure(usher)
 target_link_libraries(usher PRIVATE usher_cli)
+# Loading these takes a quarter of a small run, and the program then needs only the C library.
+target_link_options(usher PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
 set_target_properties(usher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Otherwise the dynamic linker reads most of a megabyte of relocations at each start.

@@ -42,6 +42,17 @@ const CLI::Option* add_flag(CLI::App& app, const Flag& flag) {
   });
 }
 
+// CLI11 compares each new option with all others, which would take a tenth of a small run.
+bool is_needed(const Flag& flag, std::span<const char* const> arguments) {
+  if (!flag.names.starts_with("--") || flag.required || contains(flag.names, ',')) return true;
+  return std::ranges::any_of(arguments, [&](std::string_view argument) {
+    const bool may_ask_for_help =
+        argument.starts_with("--help") ||
+        (argument.starts_with('-') && !argument.starts_with("--") && contains(argument, 'h'));
+    return may_ask_for_help || argument.starts_with(flag.names);
+  });
+}
+
 // That of the report, if the command writes one.
 std::string_view format_among(const Flags& flags) {
   const auto flag = std::ranges::find(flags, "-o,--output", &Flag::names);
@@ -87,7 +98,9 @@ ExitStatus run_command_line(std::span<const char* const> arguments, Console& con
     chosen = command.get();
     parser->footer(fmt::format("Examples:\n{}\nExit status: {}", help.examples, kExitStatuses));
     flags = settings.flags_of(*command);
-    for (const Flag& flag : flags) options.push_back(add_flag(*parser, flag));
+    for (const Flag& flag : flags) {
+ options.push_back(is_needed(flag, arguments) ? add_flag(*parser, flag) : nullptr);
+}
   }
   if (!chosen && !first.empty() && !first.starts_with('-')) {
     return report_unknown_command(first, commands, console);
@@ -111,7 +124,7 @@ ExitStatus run_command_line(std::span<const char* const> arguments, Console& con
 
   Flags unused;
   for (size_t i = 0; i < flags.size(); ++i) {
-    if (options[i]->count() == 0) unused.push_back(flags[i]);
+    if (!options[i] || options[i]->count() == 0) unused.push_back(flags[i]);
   }
   Remarks remarks;
   settings.load(first, unused, remarks);

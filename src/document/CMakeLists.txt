@@ -1,4 +1,3 @@
-find_package(simdjson REQUIRED)
 usher_import_static(usher_deps::yaml yaml yaml.h)
 
-usher_module(document USES base LINKS usher_deps::yaml simdjson::simdjson)
+usher_module(document USES base LINKS usher_deps::yaml)

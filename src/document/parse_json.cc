@@ -1,10 +1,8 @@
-// JSON through simdjson's On-Demand reader. Go is more lenient about text than simdjson is, so a
-// document that fails for that reason is mended and read again. simdjson needs a padded copy of the
-// text, which is made in the arena so that strings without escapes can point into it.
+// JSON as Go reads it, with the line of each value. Go takes integers past 64 bits, bytes that are
+// not UTF-8 and half a surrogate pair, which the JSON libraries refuse.
+//
+// The text is copied once, and strings without escapes point into the copy.
 
-#include <simdjson.h>
-
-#include <algorithm>
 #include <charconv>
 
 #include "base/byte_scan.h"
@@ -17,264 +15,217 @@
 namespace usher {
 namespace {
 
-namespace ondemand = simdjson::ondemand;
-
-[[noreturn]] void fail_as_invalid(int line, std::string_view cause) {
-  throw ParseFailure{{concatenate({"invalid JSON: ", cause}), "", line}, true};
-}
-
-// A parser that has grown to a larger document is not kept for the thread's next one.
-constexpr size_t kLargestKeptBuffer = size_t{1} << 20;
-
-bool is_json_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
-
-bool is_json_number(std::string_view text) {
-  size_t at = 0;
-  const auto take = [&](std::string_view any) {
-    const bool found = at < text.size() && contains(any, text[at]);
-    at += found ? 1 : 0;
-    return found;
-  };
-  const auto digits = [&] {
-    const size_t start = at;
-    while (at < text.size() && is_digit(text[at])) ++at;
-    return at > start;
-  };
-  take("-");
-  if (!take("0") && !digits()) return false;
-  if (take(".") && !digits()) return false;
-  if (take("eE") && (take("+-"), !digits())) return false;
-  return at == text.size();
-}
-
-const char* describe_json_error(simdjson::error_code error) {
-  switch (error) {
-    case simdjson::EMPTY:
-      return "there is no value";
-    case simdjson::UNCLOSED_STRING:
-      return "a string is never closed";
-    case simdjson::UNESCAPED_CHARS:
-      return "a string holds a raw line break or control character";
-    case simdjson::STRING_ERROR:
-      return "a string holds a bad escape";
-    case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
-      return "a bracket or brace is never closed";
-    default:
-      return "a comma, colon, quote or bracket is missing or out of place";
-  }
-}
+constexpr bool is_high_surrogate(char32_t unit) { return unit >> 10 == 0xD800 >> 10; }
+constexpr bool is_low_surrogate(char32_t unit) { return unit >> 10 == 0xDC00 >> 10; }
 
 class JsonReader {
  public:
+  // A block of zeros must follow `text`.
   JsonReader(Arena& arena, const ParseOptions& options, std::string_view text)
-      : tree_(arena, options), text_(text), line_(options.first_line) {
-    find_line_end(0);
-  }
+      : tree_(arena, options), at_(text.begin()), end_(text.end()), line_(options.first_line) {}
 
-  // `text` must be followed by simdjson's padding.
-  Value read(ondemand::parser& parser) {
-    ondemand::document document;
-    const size_t capacity = text_.size() + simdjson::SIMDJSON_PADDING;
-    if (const auto error = parser.iterate(text_.data(), text_.size(), capacity).get(document)) {
-      fail_in_scan(error);
-    }
-    ondemand::value root;
-    check(document.get_value().get(root));
-    const Value value = read_value(root);
-    if (const char* rest = nullptr; document.current_location().get(rest) == simdjson::SUCCESS) {
-      fail_as_invalid(line_at(rest), "text follows the value");
-    }
+  Value read() {
+    skip_space();
+    if (at_ == end_) fail("there is no value");
+    const Value value = read_value();
+    skip_space();
+    if (at_ != end_) fail("text follows the value");
     return value;
   }
 
  private:
-  void find_line_end(size_t from) { line_end_ = text_.find('\n', from); }
-
-  // Places must be asked for in order.
-  [[gnu::always_inline]] int line_at(const char* place) {
-    for (const auto offset = static_cast<size_t>(place - text_.data()); line_end_ < offset;) {
-      ++line_;
-      find_line_end(line_end_ + 1);
-    }
-    return line_;
+  [[noreturn, gnu::noinline]] void fail(std::string_view cause) const {
+    throw ParseFailure{{concatenate({"invalid JSON: ", cause}), "", line_}, true};
   }
 
-  int line_at(std::string_view token) { return line_at(token.begin()); }
-
-  void check(simdjson::error_code error) const {
-    if (error != simdjson::SUCCESS) fail(error);
+  [[noreturn, gnu::noinline]] void fail_at_punctuation() const {
+    fail(at_ == end_ ? "a bracket or brace is never closed"
+                     : "a comma, colon, quote or bracket is missing or out of place");
   }
 
-  [[noreturn]] void fail(simdjson::error_code error) const {
-    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-    fail_as_invalid(line_, describe_json_error(error));
-  }
-
-  // simdjson's first pass gives no place, but its faults are all in strings.
-  void fail_in_scan(simdjson::error_code error) {
-    bool in_string = false;
-    for (size_t at = 0; at < text_.size(); ++at) {
-      if (in_string && static_cast<unsigned char>(text_[at]) < ' ') break;
-      if (text_[at] == '"' && !in_string) line_at(&text_[at]);
-      if (text_[at] == '"') in_string = !in_string;
-      if (text_[at] == '\\') ++at;
-    }
-    check(error);
-  }
-
-  // A string's text, from just after its opening quote; none if it has an escape.
-  [[gnu::always_inline]] static std::optional<std::string_view> verbatim(const char* start) {
-    const char* end = find_byte_in_padded(start, [](auto c) { return (c == '"') | (c == '\\'); });
-    return *end == '"' ? std::optional(std::string_view(start, end)) : std::nullopt;
-  }
-
-  [[gnu::noinline]] std::string_view copy_unescaped(
-      simdjson::simdjson_result<std::string_view> unescaped) const {
-    std::string_view text;
-    check(std::move(unescaped).get(text));
-    return tree_.arena().copy(text);
-  }
-
-  [[gnu::always_inline]] Value read_value(ondemand::value& json) {
-    const std::string_view token = json.raw_json_token();
-    line_at(token);
-    switch (token.empty() ? ' ' : token.front()) {
-      case '{':
-        return read_object(json);
-      case '[':
-        return read_array(json);
-      case '"': {
-        const std::optional<std::string_view> text = verbatim(token.begin() + 1);
-        if (!text) return Value::string(copy_unescaped(json.get_string()));
-        check(json.get_raw_json_string().error());
-        return Value::string(*text);
+  void skip_space() {
+    while (static_cast<unsigned char>(*at_) <= ' ') {
+      if (*at_ == '\n') {
+        ++line_;
+        at_ = find_byte_in_padded(at_ + 1, [](auto c) { return c != ' '; });
+      } else if (*at_ == ' ' || *at_ == '\t' || *at_ == '\r') {
+        ++at_;
+      } else {
+        return;
       }
-      default:
-        return read_literal(token);
     }
   }
 
-  [[gnu::noinline]] Value read_object(ondemand::value& json) {
+  bool take(char wanted) {
+    skip_space();
+    if (*at_ != wanted) return false;
+    ++at_;
+    return true;
+  }
+
+  void expect(char wanted) {
+    if (!take(wanted)) fail_at_punctuation();
+  }
+
+  Value read_value() {
+    if (*at_ == '"') return Value::string(read_string());
+    if (*at_ == '{') return read_object();
+    return *at_ == '[' ? read_array() : read_literal();
+  }
+
+  [[gnu::noinline, gnu::flatten]] Value read_object() {
     const TreeBuilder::Open map = tree_.open_map(line_);
-    ondemand::object object;
-    check(json.get_object().get(object));
-    for (auto next : object) {
-      // Copying it out would stall on the stores that have just made it.
-      check(next.error());
-      ondemand::field& field = next.value_unsafe();
-      const int line = line_at(field.key().raw());
-      const std::optional<std::string_view> written = verbatim(field.key().raw());
-      const std::string_view key = written ? *written : copy_unescaped(field.unescaped_key());
-      tree_.add_entry(key, read_value(field.value()), line);
-    }
+    ++at_;
+    if (take('}')) return tree_.close_map(map);
+    do {
+      skip_space();
+      if (*at_ != '"') fail_at_punctuation();
+      const int line = line_;
+      const std::string_view key = read_string();
+      expect(':');
+      skip_space();
+      tree_.add_entry(key, read_value(), line);
+    } while (take(','));
+    expect('}');
     return tree_.close_map(map);
   }
 
-  [[gnu::noinline]] Value read_array(ondemand::value& json) {
+  [[gnu::noinline, gnu::flatten]] Value read_array() {
     const TreeBuilder::Open list = tree_.open_list(line_);
-    ondemand::array array;
-    check(json.get_array().get(array));
-    for (auto next : array) {
-      check(next.error());
-      ondemand::value& item = next.value_unsafe();
-      const int line = line_at(item.raw_json_token());
-      tree_.add_item(read_value(item), line);
-    }
+    ++at_;
+    if (take(']')) return tree_.close_list(list);
+    do {
+      skip_space();
+      const int line = line_;
+      tree_.add_item(read_value(), line);
+    } while (take(','));
+    expect(']');
     return tree_.close_list(list);
   }
 
-  // Numbers are read here since simdjson refuses integers past 64 bits, and Go does not.
-  [[gnu::noinline]] Value read_literal(std::string_view token) const {
-    while (!token.empty() && is_json_space(token.back())) token.remove_suffix(1);
+  // Up to a quote, an escape, a control character or a byte that is not ASCII.
+  std::string_view take_plain_text() {
+    const char* start = at_;
+    at_ = find_byte_in_padded(at_, [](auto c) { return (c == '"') | (c == '\\') | (c < ' '); });
+    return {start, at_};
+  }
+
+  std::string_view read_string() {
+    ++at_;
+    const std::string_view plain = take_plain_text();
+    const std::string_view text = *at_ == '"' ? plain : read_rest_of_string(plain);
+    ++at_;
+    return text;
+  }
+
+  [[gnu::noinline]] std::string_view read_rest_of_string(std::string_view start) {
+    std::string text(start);
+    for (; *at_ != '"'; text += take_plain_text()) {
+      if (at_ == end_) fail("a string is never closed");
+      if (static_cast<unsigned char>(*at_) < ' ') {
+        fail("a string holds a raw line break or control character");
+      }
+      utf8::append(text, *at_ == '\\' ? read_escape() : read_character());
+    }
+    return tree_.arena().copy(text);
+  }
+
+  char32_t read_character() {
+    const utf8::Rune rune = utf8::first({at_, end_});
+    at_ += rune.size;
+    return rune.is_invalid() ? replacement() : rune.code;
+  }
+
+  char32_t read_escape() {
+    constexpr std::string_view kEscapes = "\"\\/bfnrt";
+    constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
+    if (const size_t index = kEscapes.find(at_[1]); index != std::string_view::npos) {
+      at_ += 2;
+      return static_cast<char32_t>(kMeanings[index]);
+    }
+    const std::optional<char32_t> unit = escaped_unit();
+    if (!unit) fail("a string holds a bad escape");
+    at_ += kUnitEscapeSize;
+    if (!is_high_surrogate(*unit)) return is_low_surrogate(*unit) ? replacement() : *unit;
+    const char32_t low = escaped_unit().value_or(0);
+    if (!is_low_surrogate(low)) return replacement();
+    at_ += kUnitEscapeSize;
+    return 0x10000 + ((*unit & 0x3FF) << 10 | (low & 0x3FF));
+  }
+
+  std::optional<char32_t> escaped_unit() const {
+    unsigned unit = 0;
+    const char* end = at_ + kUnitEscapeSize;
+    const bool is_escape =
+        at_[0] == '\\' && at_[1] == 'u' && std::from_chars(at_ + 2, end, unit, 16).ptr == end;
+    return is_escape ? std::optional<char32_t>(unit) : std::nullopt;
+  }
+
+  char32_t replacement() {
+    if (!std::exchange(has_replaced_, true)) {
+      tree_.warn(line_, "text that is not valid Unicode is read as U+FFFD, as kubectl does");
+    }
+    return utf8::kReplacement;
+  }
+
+  [[gnu::noinline]] Value read_literal() {
+    const char* start = at_;
+    while (is_letter(*at_) || is_digit(*at_) || *at_ == '-' || *at_ == '+' || *at_ == '.') ++at_;
+    const std::string_view token(start, at_);
     if (token == "true" || token == "false") return Value::boolean(token == "true");
     if (token == "null") return {};
-    if (!is_json_number(token)) {
-      // The token is left out, since it may be a password without its quotes.
-      fail_as_invalid(line_, "expected a value; text needs quotes");
+    if (token.empty() && (at_ == end_ || contains(std::string_view(",:]}"), *at_))) {
+      fail_at_punctuation();
     }
+    // The token is left out, since it may be a password without its quotes.
+    if (!is_number(token)) fail("expected a value; text needs quotes");
     int64_t whole = 0;
-    const char* end = token.data() + token.size();
-    const auto [stop, error] = std::from_chars(token.data(), end, whole);
-    if (error == std::errc() && stop == end) return Value::integer(whole);
+    const auto [stop, error] = std::from_chars(start, at_, whole);
+    if (error == std::errc() && stop == at_) return Value::integer(whole);
     const std::optional<double> real = parse_decimal(token);
-    if (!real) fail_as_invalid(line_, "a number is too large");
+    if (!real) fail("a number is too large");
     return tree_.number(*real);
   }
 
-  TreeBuilder tree_;
-  std::string_view text_;
-  int line_;
-  size_t line_end_ = 0;
-};
-
-// The code of the \u escape at `at`, or 0.
-unsigned escaped_unit(std::string_view text, size_t at) {
-  unsigned unit = 0;
-  if (at + 6 > text.size() || text.substr(at, 2) != "\\u") return 0;
-  const char* end = text.data() + at + 6;
-  return std::from_chars(end - 4, end, unit, 16).ptr == end ? unit : 0;
-}
-
-std::string mend_text_as_go_does(std::string_view text) {
-  std::string mended = utf8::replace_invalid(text);
-  for (size_t at = 0; (at = mended.find('\\', at)) != std::string::npos; at += 2) {
-    const unsigned half = escaped_unit(mended, at) >> 10;
-    constexpr unsigned kHigh = 0xD800 >> 10;
-    constexpr unsigned kLow = 0xDC00 >> 10;
-    if (half == kHigh && escaped_unit(mended, at + 6) >> 10 == kLow) {
-      at += 6;
-    } else if (half == kHigh || half == kLow) {
-      mended.replace(at + 2, 4, "fffd");
-    }
+  static bool is_number(std::string_view text) {
+    size_t at = 0;
+    const auto take_either = [&](char one, char other) {
+      const bool found = at < text.size() && (text[at] == one || text[at] == other);
+      at += found ? 1 : 0;
+      return found;
+    };
+    const auto take_digits = [&] {
+      const size_t start = at;
+      while (at < text.size() && is_digit(text[at])) ++at;
+      return at > start;
+    };
+    take_either('-', '-');
+    if (!take_either('0', '0') && !take_digits()) return false;
+    if (take_either('.', '.') && !take_digits()) return false;
+    if (take_either('e', 'E') && (take_either('+', '-'), !take_digits())) return false;
+    return at == text.size();
   }
-  return mended;
-}
 
-Result<Value> parse_strict_json(Arena& arena, std::string_view text, const ParseOptions& options) {
-  thread_local ondemand::parser kept;
-  ondemand::parser own;
-  ondemand::parser& parser = text.size() > kLargestKeptBuffer ? own : kept;
+  static constexpr size_t kUnitEscapeSize = 6;
 
-  // On-Demand treats a scalar at the root differently, so one is read as a list of one.
-  const size_t first = text.find_first_not_of(" \t\r\n");
-  const bool is_scalar =
-      first != std::string_view::npos && text[first] != '{' && text[first] != '[';
-  const size_t size = text.size() + (is_scalar ? 2 : 0);
-
-  return run_parser(options, [&] {
-    char* padded = arena.allocate_array<char>(size + simdjson::SIMDJSON_PADDING);
-    char* end = padded;
-    if (is_scalar) *end++ = '[';
-    end += text.copy(end, text.size());
-    if (is_scalar) *end++ = ']';
-    std::fill_n(end, simdjson::SIMDJSON_PADDING, ' ');
-    // The reader's stack of depths must hold all that TreeBuilder lets through.
-    static_assert(kMaxNesting < simdjson::DEFAULT_MAX_DEPTH);
-    const Value value = JsonReader(arena, options, {padded, size}).read(parser);
-    if (!is_scalar) return value;
-    if (value.size() > 1) fail_as_invalid(options.first_line, "several values");
-    return value.items()[0];
-  });
-}
+  TreeBuilder tree_;
+  const char* at_;
+  const char* const end_;
+  int line_;
+  bool has_replaced_ = false;
+};
 
 }  // namespace
 
 Result<Value> parse_json(Arena& arena, std::string_view text, const ParseOptions& options) {
-  const size_t earlier_warnings = options.warnings ? options.warnings->size() : 0;
   const Arena::Mark start = arena.mark();
-  Result<Value> value = parse_strict_json(arena, text, options);
-  if (value) return value;
-  arena.rewind(start);
-  const std::string mended = mend_text_as_go_does(text);
-  if (mended == text) return value;
-  if (options.warnings) {
-    options.warnings->resize(earlier_warnings);
-    options.warnings->push_back(
-        {"text that is not valid Unicode is read as U+FFFD, as kubectl does", "",
-         options.first_line + static_cast<int>(std::count(
-                                  text.begin(), std::ranges::mismatch(text, mended).in1, '\n'))});
-  }
-  return parse_strict_json(arena, mended, options);
+  Result<Value> value = run_parser(options, [&] {
+    char* copy = arena.allocate_array<char>(text.size() + sizeof(ByteBlock));
+    std::memset(copy + text.copy(copy, text.size()), 0, sizeof(ByteBlock));
+    return JsonReader(arena, options, {copy, text.size()}).read();
+  });
+  if (!value) arena.rewind(start);
+  return value;
 }
 
 }  // namespace usher

@@ -98,9 +98,13 @@ int count_lines(std::string_view text) { return static_cast<int>(count_line_brea
 // From the start of one line to that of a later one, passing none that starts with a dash.
 size_t skip_lines_without_dash(std::string_view text, size_t at) {
   if (text[at] == '-') return at;
+  const auto breaks_before_dash = [text](size_t from) {
+    return (load_bytes<ByteBlock>(&text[from]) == '\n') &
+           (load_bytes<ByteBlock>(&text[from + 1]) == '-');
+  };
+  at = skip_unmarked_blocks(at, text.size() - 1, breaks_before_dash);
   for (; at + sizeof(ByteBlock) < text.size(); at += sizeof(ByteBlock)) {
-    const unsigned found = marked_bits((load_bytes<ByteBlock>(&text[at]) == '\n') &
-                                       (load_bytes<ByteBlock>(&text[at + 1]) == '-'));
+    const unsigned found = marked_bits(breaks_before_dash(at));
     if (found != 0) return at + std::countr_zero(found) + 1;
   }
   return text.substr(0, at).rfind('\n') + 1;
@@ -194,22 +198,17 @@ Result<std::optional<RawDocument>> DocumentSplitter::next_yaml() {
 }
 
 bool DocumentSplitter::fill(size_t size) {
-  constexpr size_t kSmallestRead = 8 * 1024;
-  constexpr size_t kLargestRead = 256 * 1024;
   while (!drained_ && pending().size() < size) {
     if (pending().size() > kMaxDocumentBytes) {
       failure_ = too_large_at(line_);
       drained_ = true;
       break;
     }
-    const size_t room = std::clamp(buffer_.size(), kSmallestRead, kLargestRead);
-    buffer_.erase(0, std::exchange(taken_, 0));
-    const size_t filled = buffer_.size();
-    buffer_.resize(filled + room);
-    const Result<size_t> count = read_(std::span(buffer_).subspan(filled));
+    char piece[64 * 1024];
+    const Result<size_t> count = read_(piece);
     if (!count) failure_ = count.error();
-    buffer_.resize(filled + (count ? *count : 0));
-    drained_ = buffer_.size() == filled;
+    drained_ = !count || *count == 0;
+    if (!drained_) buffer_.erase(0, std::exchange(taken_, 0)).append(piece, *count);
   }
   return pending().size() >= size;
 }
@@ -228,6 +227,8 @@ void DocumentSplitter::skip(size_t size) {
 }
 
 RawDocument DocumentSplitter::take(size_t size, Syntax syntax) {
+  // Most files hold one document.
+  if (drained_ && size == buffer_.size()) return {std::exchange(buffer_, {}), line_, syntax};
   RawDocument document = {std::string(pending().substr(0, size)), line_, syntax};
   skip(size);
   return document;

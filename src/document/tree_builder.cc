@@ -11,7 +11,7 @@ namespace usher {
 
 constexpr size_t kMostWarnings = 100;
 
-Value TreeBuilder::close_list(Open list) {
+[[gnu::noinline, gnu::flatten]] Value TreeBuilder::close_list(Open list) {
   const Value value =
       Value::list(arena_, items_.from(list.first_child), lines_.from(list.first_line));
   items_.cut_to(list.first_child);
@@ -25,7 +25,7 @@ void TreeBuilder::add_merged_entry(const Entry& entry, int line) {
   add_entry(entry.key.as_string(), entry.value, line);
 }
 
-Value TreeBuilder::close_map(Open map) {
+[[gnu::noinline, gnu::flatten]] Value TreeBuilder::close_map(Open map) {
   const auto entries = entries_.from(map.first_child);
   const Value value = Value::map_of_keys(arena_, entries, lines_.from(map.first_line));
   if (value.size() < entries.size()) report_duplicates(map);
@@ -36,7 +36,7 @@ Value TreeBuilder::close_map(Open map) {
   return value;
 }
 
-void TreeBuilder::report_duplicates(Open map) {
+[[gnu::noinline]] void TreeBuilder::report_duplicates(Open map) {
   std::unordered_map<std::string_view, int> written_at;
   for (size_t at = map.first_child; at < entries_.size(); ++at) {
     const std::string_view key = entries_[at].key.as_string();
@@ -64,7 +64,7 @@ void TreeBuilder::report_duplicates(Open map) {
   }
 }
 
-Value TreeBuilder::number(double value) const {
+[[gnu::noinline]] Value TreeBuilder::number(double value) const {
   if (!options_.whole_doubles_as_ints || value != std::trunc(value)) return Value::real(value);
   // kubectl prints the shortest digits, which past 2^53 are not the double's exact value.
   std::string digits;
@@ -85,12 +85,12 @@ void TreeBuilder::fail(int line, std::string message) {
   throw ParseFailure{{std::move(message), "", line}};
 }
 
-void TreeBuilder::fail_too_many() {
+[[gnu::noinline]] void TreeBuilder::fail_too_many() {
   throw LimitExceeded(
       fmt::format("has more than {} million values", kMaxDocumentValues / 1'000'000));
 }
 
-void TreeBuilder::fail_too_deep(int line) {
+[[gnu::noinline]] void TreeBuilder::fail_too_deep(int line) {
   fail(line, fmt::format("lists and maps are nested more than {} deep", kMaxNesting));
 }
 

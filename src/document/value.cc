@@ -56,10 +56,10 @@ Value Value::list(Arena& arena, std::span<const Value> items, std::span<const ui
   std::copy(items.begin(), items.end(), copy);
   std::ranges::copy(lines, reinterpret_cast<uint32_t*>(copy + items.size()));
   return {header(ValueKind::kList, items.size()) | (lines.empty() ? 0 : kHasLines),
-          {.pointer = copy}};
+          copy};
 }
 
-Value Value::map(Arena& arena, std::span<const Entry> entries, std::span<const uint32_t> lines) {
+[[gnu::noinline]] Value Value::map(Arena& arena, std::span<const Entry> entries, std::span<const uint32_t> lines) {
   const size_t slots = index_slots(entries.size());
   auto* kept = static_cast<Entry*>(
       arena.allocate(entries.size_bytes() + slots * sizeof(uint32_t) + lines.size_bytes()));
@@ -87,25 +87,26 @@ Value Value::map(Arena& arena, std::span<const Entry> entries, std::span<const u
   if (count < entries.size()) {
     return map(arena, {kept, count}, {kept_lines, lines.empty() ? 0 : count});
   }
-  return {header(ValueKind::kMap, count) | (lines.empty() ? 0 : kHasLines), {.pointer = kept}};
+  return {header(ValueKind::kMap, count) | (lines.empty() ? 0 : kHasLines), kept};
 }
 
 Value Value::map_of_keys(Arena& arena, std::span<const Entry> entries,
                          std::span<const uint32_t> lines) {
   const size_t count = entries.size();
   if (count > kLargestLinearMap) return map(arena, entries, lines);
-  for (size_t i = 1; i < count; ++i) {
-    for (size_t earlier = 0; earlier < i; ++earlier) {
-      if (entries[earlier].key.header_ == entries[i].key.header_) return map(arena, entries, lines);
-    }
-  }
   auto* kept = static_cast<Entry*>(arena.allocate(entries.size_bytes() + lines.size_bytes()));
   auto* kept_lines = reinterpret_cast<uint32_t*>(kept + count);
+  uint64_t seen = 0;
   for (size_t i = 0; i < count; ++i) {
+    const Value key = entries[i].key;
+    for (size_t earlier = 0; (seen & key.fingerprint_bit()) != 0 && earlier < i; ++earlier) {
+      if (entries[earlier].key.header_ == key.header_) return map(arena, entries, lines);
+    }
+    seen |= key.fingerprint_bit();
     kept[i] = entries[i];
     kept_lines[i] = lines[i];
   }
-  return {header(ValueKind::kMap, count) | (count == 0 ? 0 : kHasLines), {.pointer = kept}};
+  return {header(ValueKind::kMap, count) | (count == 0 ? 0 : kHasLines), kept};
 }
 
 const Entry* Value::find_indexed(Value key) const {
@@ -113,6 +114,22 @@ const Entry* Value::find_indexed(Value key) const {
   const std::span index(reinterpret_cast<const uint32_t*>(all + size()), index_slots(size()));
   const uint32_t number = index[probe(all, index, key)];
   return number == 0 ? nullptr : all + number - 1;
+}
+
+// The usual cases call nothing, so that they need no stack frame.
+Value Value::operator[](Key key) const {
+  if (!is_map()) return {};
+  if (size() > kLargestLinearMap) return value_by_text(key);
+  for (const Entry *entry = pointer<Entry>(), *end = entry + size(); entry != end; ++entry) {
+    if (entry->key.header_ != key.value().header_) continue;
+    return entry->key.payload_ == key.value().payload_ ? entry->value : value_by_text(key);
+  }
+  return {};
+}
+
+[[gnu::noinline]] Value Value::value_by_text(Key key) const {
+  const Entry* entry = find_entry(key);
+  return entry ? entry->value : Value();
 }
 
 const Value* Value::find_exact(Value key) const {
@@ -138,7 +155,7 @@ bool same_value(Value a, Value b) {
   switch (a.kind()) {
     case ValueKind::kString:
     case ValueKind::kBytes:
-      return a.as_string() == b.as_string();
+      return same_string(a, b);
     case ValueKind::kDouble:
       return a.as_double() == b.as_double();
     case ValueKind::kList:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -54,36 +55,36 @@ class Value {
 
   constexpr Value() = default;
 
-  static constexpr Value boolean(bool value) { return scalar(ValueKind::kBool, value ? 1 : 0); }
-  static constexpr Value integer(int64_t value) { return scalar(ValueKind::kInt, value); }
-  static constexpr Value unsigned_integer(uint64_t value) {
+  static Value boolean(bool value) { return scalar(ValueKind::kBool, value ? 1 : 0); }
+  static Value integer(int64_t value) { return scalar(ValueKind::kInt, value); }
+  static Value unsigned_integer(uint64_t value) {
     return scalar(ValueKind::kUint, static_cast<int64_t>(value));
   }
-  static constexpr Value real(double value) {
-    return scalar(ValueKind::kDouble, __builtin_bit_cast(int64_t, value));
+  static Value real(double value) {
+    return scalar(ValueKind::kDouble, std::bit_cast<int64_t>(value));
   }
-  static constexpr Value duration(int64_t nanos) { return scalar(ValueKind::kDuration, nanos); }
-  static constexpr Value timestamp(int64_t unix_seconds, uint32_t nanos, int16_t offset_minutes) {
+  static Value duration(int64_t nanos) { return scalar(ValueKind::kDuration, nanos); }
+  static Value timestamp(int64_t unix_seconds, uint32_t nanos, int16_t offset_minutes) {
     return {header(ValueKind::kTimestamp, nanos, static_cast<uint16_t>(offset_minutes)),
-            {.bits = unix_seconds}};
+            std::bit_cast<const void*>(unix_seconds)};
   }
 
   // These borrow what they are given.
   static constexpr Value string(std::string_view text) {
-    return {header(ValueKind::kString, text.size()), {.pointer = text.data()}};
+    return {header(ValueKind::kString, text.size()), text.data()};
   }
   static constexpr Value bytes(std::string_view data) {
-    return {header(ValueKind::kBytes, data.size()), {.pointer = data.data()}};
+    return {header(ValueKind::kBytes, data.size()), data.data()};
   }
   static constexpr Value list(std::span<const Value> items = {}) {
-    return {header(ValueKind::kList, items.size()), {.pointer = items.data()}};
+    return {header(ValueKind::kList, items.size()), items.data()};
   }
-  static constexpr Value empty_map() { return {header(ValueKind::kMap, 0), {.pointer = nullptr}}; }
+  static constexpr Value empty_map() { return {header(ValueKind::kMap, 0), nullptr}; }
 
   // A value of a CEL kind, whose parts mean what the module `cel` says.
   static constexpr Value handle(ValueKind kind, const void* pointer, uint32_t size = 0,
                                 uint16_t tag = 0) {
-    return {header(kind, size, tag), {.pointer = pointer}};
+    return {header(kind, size, tag), pointer};
   }
 
   static Value string(Arena& arena, std::string_view text) { return string(arena.copy(text)); }
@@ -113,14 +114,14 @@ class Value {
   constexpr bool is_list() const { return kind() == ValueKind::kList; }
   constexpr bool is_map() const { return kind() == ValueKind::kMap; }
   constexpr bool is_error() const { return kind() == ValueKind::kError; }
-  constexpr bool is_true() const { return is_bool() && as_bool(); }
-  constexpr bool is_false() const { return is_bool() && !as_bool(); }
+  bool is_true() const { return is_bool() && as_bool(); }
+  bool is_false() const { return is_bool() && !as_bool(); }
 
-  constexpr bool as_bool() const { return payload_.bits != 0; }
+  bool as_bool() const { return payload_ != nullptr; }
   // Also a duration's nanoseconds and a timestamp's seconds.
-  constexpr int64_t as_int() const { return payload_.bits; }
-  constexpr uint64_t as_uint() const { return static_cast<uint64_t>(payload_.bits); }
-  constexpr double as_double() const { return __builtin_bit_cast(double, payload_.bits); }
+  int64_t as_int() const { return std::bit_cast<int64_t>(payload_); }
+  uint64_t as_uint() const { return std::bit_cast<uint64_t>(payload_); }
+  double as_double() const { return std::bit_cast<double>(payload_); }
   // Of a string or of bytes.
   std::string_view as_string() const { return {pointer<char>(), size()}; }
 
@@ -128,9 +129,11 @@ class Value {
   constexpr uint32_t size() const { return static_cast<uint32_t>(header_ >> 32); }
   // A timestamp's offset, or a handle's tag.
   constexpr uint16_t tag() const { return static_cast<uint16_t>(header_ >> 16); }
+  // Of a map's key: one bit, by its fingerprint. Those of all keys rule out most absent ones.
+  constexpr uint64_t fingerprint_bit() const { return uint64_t{1} << (tag() % 64); }
   template <typename T>
   const T* pointer() const {
-    return static_cast<const T*>(payload_.pointer);
+    return static_cast<const T*>(payload_);
   }
 
   std::string_view text() const { return is_string() ? as_string() : std::string_view(); }
@@ -153,23 +156,22 @@ class Value {
  private:
   friend class Key;
 
-  union Payload {
-    int64_t bits;
-    const void* pointer;
-  };
   static constexpr uint64_t kHasLines = 0x100;
 
-  constexpr Value(uint64_t head, Payload payload) : header_(head), payload_(payload) {}
+  constexpr Value(uint64_t head, const void* payload) : header_(head), payload_(payload) {}
   static constexpr uint64_t header(ValueKind kind, size_t size, uint16_t tag = 0) {
     return static_cast<uint64_t>(kind) | uint64_t{tag} << 16 | uint64_t{size} << 32;
   }
-  static constexpr Value scalar(ValueKind kind, int64_t bits) {
-    return {header(kind, 0), {.bits = bits}};
+  static Value scalar(ValueKind kind, int64_t bits) {
+    return {header(kind, 0), std::bit_cast<const void*>(bits)};
   }
   const Entry* find_indexed(Value key) const;
+  Value value_by_text(Key key) const;
 
   uint64_t header_ = 0;  // From the low end: kind, flags, tag, size.
-  Payload payload_ = {.bits = 0};
+  // Or the bits of a number, which therefore cannot be constexpr. With a union here, g++ copies
+  // values through the stack, and the processor stalls on each copy.
+  const void* payload_ = nullptr;
 };
 
 static_assert(sizeof(Value) == 16);
@@ -194,11 +196,18 @@ class Key {
 
   // Whether `key`, taken from a map's entry, is this one.
   [[gnu::always_inline]] bool matches(const Value& key) const {
+    // A decoded object has the schema's names for keys, and the linker merges equal literals.
     return key.header_ == value_.header_ &&
-           same_bytes(key.pointer<char>(), value_.pointer<char>(), value_.size());
+           (key.pointer<char>() == value_.pointer<char>() ||
+            same_bytes(key.pointer<char>(), value_.pointer<char>(), value_.size()));
   }
 
+  // Of an entry whose key is a string, and so has its fingerprint already.
+  static Key of(const Entry& entry) { return Key(entry.key); }
+
  private:
+  constexpr explicit Key(Value key) : value_(key) {}
+
   [[gnu::always_inline]] static constexpr uint16_t fingerprint(std::string_view text) {
     if (text.empty()) return 0;
     return static_cast<uint16_t>(text.front() * 1021 + text[text.size() / 2] * 31 + text.back());
@@ -213,7 +222,7 @@ inline std::span<const Entry> Value::entries() const {
 
 inline Value Value::map_of_distinct_keys(Arena& arena, std::span<const Entry> entries) {
   if (entries.size() > kLargestLinearMap) return map(arena, entries);
-  return {header(ValueKind::kMap, entries.size()), {.pointer = entries.data()}};
+  return {header(ValueKind::kMap, entries.size()), entries.data()};
 }
 
 [[gnu::always_inline]] inline const Entry* Value::find_entry(Key key) const {
@@ -228,11 +237,6 @@ inline Value Value::map_of_distinct_keys(Arena& arena, std::span<const Entry> en
 [[gnu::always_inline]] inline const Value* Value::find(Key key) const {
   const Entry* entry = find_entry(key);
   return entry ? &entry->value : nullptr;
-}
-
-inline Value Value::operator[](Key key) const {
-  const Entry* entry = find_entry(key);
-  return entry ? entry->value : Value();
 }
 
 // Both must be strings.

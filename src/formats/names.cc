@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cstdint>
 
+#include "base/byte_scan.h"
 #include "base/text.h"
 #include "formats/wording.h"
 
@@ -38,46 +38,36 @@ constexpr std::string_view kNotLabelValue =
     "and must start and end with an alphanumeric character (e.g. 'MyValue',  or 'my_value',  or "
     "'12345', regex used for validation is '(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?')";
 
-enum CharacterClass : uint8_t { kOfDnsLabel = 1, kOfNamePart = 2 };
-
-constexpr auto kClassesOf = [] {
-  std::array<uint8_t, 256> classes{};
-  for (char c = 0; c < 127; ++c) {
-    if (is_lower(c) || is_digit(c) || c == '-') classes[c] = kOfDnsLabel | kOfNamePart;
-    if (is_upper(c) || c == '_' || c == '.') classes[c] = kOfNamePart;
-  }
-  return classes;
-}();
-
-bool is_all(std::string_view text, CharacterClass wanted) {
-  uint8_t shared = wanted;
-  for (const char c : text) shared &= kClassesOf[static_cast<unsigned char>(c)];
-  return shared != 0;
-}
+// For find_byte_where().
+constexpr auto kIsNotOfDnsLabel = [](auto c) {
+  return ((c < 'a') | (c > 'z')) & ((c < '0') | (c > '9')) & (c != '-');
+};
+constexpr auto kIsNotOfNamePart = [](auto c) {
+  return kIsNotOfDnsLabel(c) & ((c < 'A') | (c > 'Z')) & (c != '_') & (c != '.');
+};
 
 bool has_dns_label_shape(std::string_view text) {
-  return !text.empty() && text.front() != '-' && text.back() != '-' && is_all(text, kOfDnsLabel);
+  return !text.empty() && text.front() != '-' && text.back() != '-' &&
+         find_byte_where(text, kIsNotOfDnsLabel) == text.size();
 }
 
 bool has_subdomain_shape(std::string_view text) {
-  char before = '.';
-  for (const char c : text) {
-    const bool fits = c == '.'   ? before != '.' && before != '-'
-                      : c == '-' ? before != '.'
-                                 : is_lower(c) || is_digit(c);
-    if (!fits) return false;
-    before = c;
+  const auto is_edge = [](char c) { return c != '.' && c != '-'; };
+  if (text.empty() || !is_edge(text.front()) || !is_edge(text.back())) return false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (is_lower(text[at]) || is_digit(text[at]) || text[at] == '-') continue;
+    if (text[at] != '.' || !is_edge(text[at - 1]) || !is_edge(text[at + 1])) return false;
   }
-  return before != '.' && before != '-';
+  return true;
 }
 
 bool has_name_part_shape(std::string_view text) {
   const auto is_edge = [](char c) { return is_letter(c) || is_digit(c); };
   return !text.empty() && is_edge(text.front()) && is_edge(text.back()) &&
-         is_all(text, kOfNamePart);
+         find_byte_where(text, kIsNotOfNamePart) == text.size();
 }
 
-[[gnu::cold]] NameFaults word_faults(std::string_view text, size_t longest, bool has_shape,
+[[gnu::cold, gnu::noinline]] NameFaults word_faults(std::string_view text, size_t longest, bool has_shape,
                                      std::string_view shape_fault, Use use) {
   NameFaults faults;
   if (text.size() > longest) {
@@ -102,7 +92,7 @@ NameFaults subdomain_faults(std::string_view name, Use use) {
 
 }  // namespace
 
-NameFaults dns1123_label_faults(std::string_view name) {
+[[gnu::flatten]] NameFaults dns1123_label_faults(std::string_view name) {
   const bool has_shape = has_dns_label_shape(name);
   return length_and_shape_faults(
       name, kLongestLabel, has_shape,
@@ -120,6 +110,12 @@ NameFaults dns1035_label_faults(std::string_view name) {
 
 NameFaults qualified_name_faults(std::string_view name) {
   const size_t slash = name.find('/');
+  const std::string_view part = name.substr(slash + 1);
+  if (part.size() <= kLongestLabel && has_name_part_shape(part) &&
+      (slash == std::string_view::npos ||
+       (slash <= kLongestSubdomain && has_subdomain_shape(name.substr(0, slash))))) {
+    return {};
+  }
   if (slash != std::string_view::npos && contains(name.substr(slash + 1), '/')) {
     return {
         fmt::format("{} {} with an optional DNS subdomain prefix and '/' (e.g. "
@@ -143,7 +139,7 @@ NameFaults qualified_name_faults(std::string_view name) {
   return faults;
 }
 
-NameFaults label_value_faults(std::string_view value) {
+[[gnu::flatten]] NameFaults label_value_faults(std::string_view value) {
   return length_and_shape_faults(value, kLongestLabel, value.empty() || has_name_part_shape(value),
                                  kNotLabelValue, Use::kInLabel);
 }

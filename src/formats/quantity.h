@@ -55,6 +55,8 @@ class Quantity {
       : exponent_(exponent), big_(amount), notation_(notation), is_big_(true) {}
 
   struct Parts;
+  static std::optional<Quantity> parse_usual(std::string_view text);
+  static Result<Quantity> parse_any(Arena& arena, std::string_view text);
   static std::optional<Quantity> parse_small(const Parts& parts);
   static Result<Quantity> parse_big(Arena& arena, const Parts& parts);
 

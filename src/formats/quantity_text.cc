@@ -111,7 +111,28 @@ bool Quantity::Parts::read_suffix(std::string_view suffix) {
   return read.ec == std::errc() && read.ptr == end;
 }
 
-Result<Quantity> Quantity::parse(Arena& arena, std::string_view text) {
+[[gnu::flatten]] Result<Quantity> Quantity::parse(Arena& arena, std::string_view text) {
+  if (const std::optional<Quantity> usual = parse_usual(text)) return *usual;
+  return parse_any(arena, text);
+}
+
+// A whole number that is bare or has m, Mi or Gi.
+std::optional<Quantity> Quantity::parse_usual(std::string_view text) {
+  std::string_view suffix = text;
+  Parts parts = {.text = text, .whole = take_digits(suffix)};
+  if (parts.whole.empty() || parts.whole[0] == '0') return std::nullopt;
+  if (suffix == "Mi" || suffix == "Gi") {
+    parts.notation = Notation::kBinary;
+    parts.power = suffix[0] == 'M' ? 2 : 3;
+  } else if (suffix == "m") {
+    parts.power = kMilli;
+  } else if (!suffix.empty()) {
+    return std::nullopt;
+  }
+  return parse_small(parts);
+}
+
+[[gnu::noinline]] Result<Quantity> Quantity::parse_any(Arena& arena, std::string_view text) {
   Parts parts{.text = text};
   std::string_view rest = text;
   parts.negative = take_minus(rest);

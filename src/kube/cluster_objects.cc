@@ -6,7 +6,7 @@ namespace usher::kube {
 namespace {
 
 template <int64_t kValue>
-constexpr Entry kSystemPriorityFields[] = {
+const Entry kSystemPriorityFields[] = {
     {Key("value").value(), Value::integer(kValue)},
     {Key("preemptionPolicy").value(), Value::string("PreemptLowerPriority")}};
 

@@ -83,9 +83,8 @@ class ConstraintCheck {
   std::string name_of(const FieldPath& place) const {
     if (&place == &start_) return "";
     const std::string parent = name_of(*place.parent());
-    const auto* key = std::get_if<std::string_view>(&place.step());
-    if (!key) return fmt::format("{}[{}]", parent, std::get<size_t>(place.step()));
-    return concatenate({parent, parent.empty() && !place.is_key() ? "" : ".", *key});
+    if (place.is_index()) return fmt::format("{}[{}]", parent, place.index());
+    return concatenate({parent, parent.empty() && !place.is_key() ? "" : ".", place.name()});
   }
 
   // Gives an error at `place` the name that this stage has for it.

@@ -8,16 +8,19 @@
 
 namespace usher::validation {
 
-bool Field::is_among(std::string_view text, std::string_view words) {
-  while (true) {
-    const size_t space = words.find(' ');
-    if (words.substr(0, space) == text) return true;
-    if (space == std::string_view::npos) return false;
-    words.remove_prefix(space + 1);
+[[gnu::noinline]] bool Field::is_among(std::string_view text, std::string_view words) {
+  for (size_t start = 0; start + text.size() <= words.size(); ++start) {
+    const size_t end = start + text.size();
+    if ((end == words.size() || words[end] == ' ') &&
+        same_bytes(words.data() + start, text.data(), text.size())) {
+      return !contains(text, ' ');
+    }
+    while (start < words.size() && words[start] != ' ') ++start;
   }
+  return false;
 }
 
-const Field& Field::pin() const {
+[[gnu::noinline]] const Field& Field::pin() const {
   const Field* copy = arena().make<Field>(*this);
   pinned_ = copy->pinned_ = copy;
   return *copy;
@@ -40,7 +43,7 @@ Value Field::old() const {
   if (!run_->is_update()) return {};
   if (!parent_) return run_->request.old_object;
   const Value around = parent_->old();
-  if (std::holds_alternative<std::string_view>(path_.step())) return around[name()];
+  if (!path_.is_index()) return around[name()];
   return index() < around.items().size() ? around.items()[index()] : Value();
 }
 
@@ -52,16 +55,16 @@ bool Field::has_changed() const {
 }
 
 bool Field::is_repeat() const {
-  const bool is_item = std::holds_alternative<size_t>(path_.step());
+  const bool is_item = path_.is_index();
   const Field& in_list = is_item ? *this : *parent_;
   const std::string_view key = is_item ? "" : name();
   const Value own = is_item ? value_ : in_list.value_[key];
-  return run_->lists.find(in_list.parent_->value_, key, own) < in_list.index();
+  return in_list.index() > 0 && run_->lists.find(in_list.parent_->value_, key, own) < in_list.index();
 }
 
 const kube::Property* Field::property() const {
   const kube::Schema* around = parent_ ? parent_->schema() : nullptr;
-  return around && std::holds_alternative<std::string_view>(path_.step()) ? around->find(name())
+  return around && !path_.is_index() ? around->find(name())
                                                                           : nullptr;
 }
 
@@ -69,8 +72,7 @@ const kube::Schema* Field::schema() const {
   if (!parent_) return run_->request.object_version->schema;
   const kube::Schema* around = parent_->schema();
   if (!around || around->items) return around ? around->items : nullptr;
-  const auto* key = std::get_if<std::string_view>(&path_.step());
-  const kube::Property* found = key ? around->find(*key) : nullptr;
+  const kube::Property* found = path_.is_index() ? nullptr : around->find(name());
   return found ? found->schema : nullptr;
 }
 

@@ -56,8 +56,8 @@ class Field {
   Arena& arena() const { return run_->arena; }
   const kube::Release& release() const { return run_->request.release; }
   const kube::FieldPath& path() const { return path_; }
-  size_t index() const { return std::get<size_t>(path_.step()); }
-  std::string_view name() const { return std::get<std::string_view>(path_.step()); }
+  size_t index() const { return path_.index(); }
+  std::string_view name() const { return path_.name(); }
 
   // Moving.
 

@@ -10,18 +10,18 @@ namespace usher::validation {
 class MapLookup {
  public:
   explicit MapLookup(Value map) : map_(map) {
-    for (const Entry& entry : map.entries()) fingerprints_ |= bit_of(entry.key);
+    for (const Entry& entry : map.entries()) fingerprints_ |= entry.key.fingerprint_bit();
   }
+
+  bool may_have_any(uint64_t fingerprint_bits) const { return (fingerprints_ & fingerprint_bits) != 0; }
 
   // Null if absent.
   [[gnu::always_inline]] Value operator[](Key key) const {
-    const Value* found = (fingerprints_ & bit_of(key.value())) != 0 ? map_.find(key) : nullptr;
+    const Value* found = may_have_any(key.value().fingerprint_bit()) ? map_.find(key) : nullptr;
     return found ? *found : Value();
   }
 
  private:
-  static uint64_t bit_of(Value key) { return uint64_t{1} << (key.tag() % 64); }
-
   Value map_;
   uint64_t fingerprints_ = 0;
 };

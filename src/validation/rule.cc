@@ -34,8 +34,8 @@ bool is_within(int64_t number, Step::Range range) {
     case Op::kIfUnset:   return go_on_if(value.is_null());
     case Op::kIfFilled:  return go_on_if(Field::is_filled(value));
     case Op::kIfEmpty:   return go_on_if(!Field::is_filled(value));
-    case Op::kIfIs:      return go_on_if(Field::is_among(value.text(), step.text));
-    case Op::kIfIsNot:   return go_on_if(!Field::is_among(value.text(), step.text));
+    case Op::kIfIs:      return go_on_if(Field::is_among(value.text(), step.words()));
+    case Op::kIfIsNot:   return go_on_if(!Field::is_among(value.text(), step.words()));
     case Op::kOnCreate:  return go_on_if(!run.is_update());
     case Op::kOnUpdate:  return go_on_if(run.is_update());
     case Op::kReleases:  return go_on_if(is_within(release.minor(), argument.range));
@@ -48,7 +48,7 @@ bool is_within(int64_t number, Step::Range range) {
     case Op::kPresent:   return report_unless(!value.is_null());
     case Op::kFormat:    return report_unless(argument.format(value.text()).empty());
     case Op::kBetween:   return report_unless(is_within(value.is_int() ? value.as_int() : 0, argument.range));
-    case Op::kOneOf:     return report_unless(Field::is_among(value.text(), step.text));
+    case Op::kOneOf:     return report_unless(Field::is_among(value.text(), step.words()));
     case Op::kMaxItems:
     case Op::kMaxBytes:  return report_unless(value.size() <= number);
     default:             return Next::kNeedsField;
@@ -65,9 +65,10 @@ bool is_within(int64_t number, Step::Range range) {
   }
 }
 
-[[gnu::noinline]] void run_table(const Field& field, std::span<const Rule> table) {
+[[gnu::noinline, gnu::flatten]] void run_table(const Field& field, std::span<const Rule> table) {
   const MapLookup fields(field.value());
   for (const Rule& rule : table) {
+    if (rule.needed_keys != 0 && !fields.may_have_any(rule.needed_keys)) continue;
     const bool is_of_child = !rule.field.text().empty();
     const Value value = is_of_child ? fields[rule.field] : field.value();
     const Step* step = next_needing_field(rule.steps, value, field.run());
@@ -78,11 +79,11 @@ bool is_within(int64_t number, Step::Range range) {
 
 [[gnu::noinline]] bool neighbour_matches(const Field& field, const Step& step) {
   const Value neighbour = field.parent().value()[step.argument.text];
-  return step.text ? Field::is_among(neighbour.text(), step.text) : Field::is_filled(neighbour);
+  return step.text ? Field::is_among(neighbour.text(), step.words()) : Field::is_filled(neighbour);
 }
 
 // A function sees its field whatever the value, so there is nothing to judge first.
-void run_rest(const Field& field, const Step* step) {
+[[gnu::noinline, gnu::flatten]] void run_rest(const Field& field, const Step* step) {
   if (step->op > Op::kCall || step->op == Op::kEnd) {
     step = next_needing_field(step, field.value(), field.run());
   }
@@ -90,12 +91,12 @@ void run_rest(const Field& field, const Step* step) {
 }
 
 // clang-format off
-[[gnu::noinline]] void move(const Field& field, const Step& step, const Step* rest) {
+[[gnu::noinline, gnu::flatten]] void move(const Field& field, const Step& step, const Step* rest) {
   switch (step.op) {
-    case Op::kAt:       return run_rest(field[step.text], rest);
+    case Op::kAt:       return run_rest(field[step.words()], rest);
     case Op::kUnnamed:  return run_rest(field.unnamed(), rest);
-    case Op::kShownAs:  return run_rest(field.shown_as(step.text), rest);
-    case Op::kShownAt:  return run_rest(field.shown_at(step.text), rest);
+    case Op::kShownAs:  return run_rest(field.shown_as(step.words()), rest);
+    case Op::kShownAt:  return run_rest(field.shown_at(step.words()), rest);
     case Op::kAsStruct: return run_rest(field.as_struct(step.text), rest);
     default:            break;
   }
@@ -131,7 +132,7 @@ std::string range_detail(Step::Range range) {
 }
 
 // Starts at a step that needs the field.
-void run_steps(const Field& field, const Step* step) {
+[[gnu::noinline]] void run_steps(const Field& field, const Step* step) {
   const Step::Argument& argument = step->argument;
   const size_t errors_before = field.run().errors.all().size_bytes();
   switch (step->op) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "formats/names.h"
@@ -54,7 +55,8 @@ struct Step {
 
   constexpr Step() = default;
   constexpr Step(Op of_op, Argument of_argument = {}, const char* of_text = nullptr)
-      : op(of_op), argument(of_argument), text(of_text) {}
+      : op(of_op),
+ size(of_text ? static_cast<uint32_t>(std::string_view(of_text).size()) : 0), argument(of_argument), text(of_text) {}
   constexpr Step(Check check) : Step(Op::kCall, {.check = check}) {}
   template <size_t N>
   constexpr Step(const Rule (&table)[N]) : op(Op::kTable), size(N), argument{.table = table} {}
@@ -62,18 +64,60 @@ struct Step {
   // The same check with the detail that follows its message: required("must name a port").
   constexpr Step operator()(const char* detail) const { return {op, argument, detail}; }
 
+  constexpr std::string_view words() const { return {text, size}; }
+
   Op op = Op::kEnd;
-  uint32_t size = 0;  // Of a table.
+  uint32_t size = 0;  // Of the table, or of the text.
   Argument argument = {};
   const char* text = nullptr;
 };
 
 struct Rule {
   constexpr Rule(const char* of_field, Step a, Step b = {}, Step c = {}, Step d = {}, Step e = {})
-      : field(of_field), steps{a, b, c, d, e} {}
+      : field(of_field), steps{a, b, c, d, e} {
+    needed_keys = find_needed_keys();
+  }
 
+  // The rule does nothing unless the map has a key with one of these fingerprint bits; 0 if it may
+  // always do something. Most rules are about fields that most objects lack.
+  uint64_t needed_keys = 0;
   Key field;
   Step steps[6];  // The last is always the end.
+
+ private:
+  constexpr uint64_t find_needed_keys() const {
+    if (field.value().size() > 0) return ends_if_absent() ? field.value().fingerprint_bit() : 0;
+    return steps[0].op == Step::Op::kTable && steps[1].op == Step::Op::kEnd
+               ? keys_needed_by_table(steps[0])
+               : 0;
+  }
+
+  static constexpr uint64_t keys_needed_by_table(const Step& step) {
+    uint64_t keys = 0;
+    for (const Rule& rule : std::span(step.argument.table, step.size)) {
+      if (rule.needed_keys == 0) return 0;
+      keys |= rule.needed_keys;
+    }
+    return keys;
+  }
+
+  constexpr bool ends_if_absent() const {
+    using enum Step::Op;
+    for (const Step& step : steps) {
+      switch (step.op) {
+        case kEnd: case kIfSet: case kIfFilled: case kEach: case kEachKey: case kEachValue:
+          return true;
+        case kTable:
+          if (keys_needed_by_table(step) == 0) return false;
+          break;
+        case kReleases: case kGate: case kNoGate: case kOnCreate: case kOnUpdate: case kWhere: case kWhereNot: case kAt: case kUnnamed: case kShownAs: case kShownAt:
+          break;
+        default:
+          return false;
+      }
+    }
+    return true;
+  }
 };
 
 // Conditions. "Words" are separated by single spaces.

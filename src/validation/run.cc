@@ -10,8 +10,10 @@ std::optional<size_t> ListSearch::find(Value list, std::string_view key, Value w
   const auto value_at = [&](size_t i) { return key.empty() ? items[i] : items[i][field]; };
   if (items.size() <= kLongestScanned) {
     for (size_t i = 0; i < items.size(); ++i) {
-      const Value value = value_at(i);
-      if (value.size() == wanted.size() && same_value(value, wanted)) return i;
+      const Value* found = key.empty() ? &items[i] : items[i].find(field);
+      const Value value = found ? *found : Value();
+      if (value.size() != wanted.size()) continue;
+      if (value.is_string() && wanted.is_string() ? same_string(value, wanted) : same_value(value, wanted)) return i;
     }
     return std::nullopt;
   }

@@ -163,7 +163,8 @@ def constant_value(text: str) -> str:
         return "{}"
     if value == {}:
         return "Value::empty_map()"
-    return f"Value::{ {bool: 'boolean', int: 'integer', str: 'string'}[type(value)] }({text})"
+    makers = {bool: "Constant::boolean", int: "Constant::integer", str: "Value::string"}
+    return f"{makers[type(value)]}({text})"
 
 
 class SchemaWriter:

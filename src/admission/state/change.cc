@@ -9,7 +9,17 @@ namespace {
 
 constexpr std::string_view kCrdKind = "CustomResourceDefinition";
 
+// By a name's first letter, a bit for each letter that can be its third.
+constexpr auto kThirdLetters = [] {
+  std::array<uint32_t, 32> letters = {};
+  const auto add = [&](std::string_view name) { letters[name[0] & 31] |= 1U << (name[2] & 31); };
+  add(kCrdKind);
+  std::ranges::for_each(kube::kConfigurationKindNames, add);
+  return letters;
+}();
+
 bool starts_with_kind_name(std::string_view text) {
+  if (text.size() < 3 || (kThirdLetters[text[0] & 31] >> (text[2] & 31) & 1) == 0) return false;
   const auto starts = [text](std::string_view name) {
     if (text[0] != name[0] || !text.starts_with(name)) return false;
     const std::string_view rest = text.substr(name.size());
@@ -19,7 +29,7 @@ bool starts_with_kind_name(std::string_view text) {
 }
 
 // As a kind's value, a name follows a space, a quote or a colon, which all come before 'A'.
-bool has_kind_name(std::string_view text) {
+[[gnu::flatten]] bool has_kind_name(std::string_view text) {
   size_t at = 1;
   for (; at + sizeof(ByteBlock) < text.size(); at += sizeof(ByteBlock)) {
     const auto before = load_bytes<ByteBlock>(&text[at - 1]);

@@ -66,7 +66,8 @@ std::optional<Value> LazyObject::find(Value key, Arena& /*arena*/) const {
 }
 
 std::optional<Value> LazyObject::find_field(size_t index, Value name, Arena& arena) const {
-  if (index < record_.size() && record_.field_name(index) == name.text()) return field(index);
+  if (index < record_.size() && same_string(Value::string(record_.field_name(index)), name))
+    return field(index);
   return find(name, arena);
 }
 

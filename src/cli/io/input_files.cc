@@ -27,35 +27,40 @@ class FolderWalk {
     const fs::path real = fs::canonical(folder, error);
     if (!error && !visited_.insert(real).second) return;
 
-    std::vector<fs::directory_entry> entries;
+    std::vector<Found> entries;
     for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
-      entries.push_back(*it);
+      std::error_code ignored;
+      const bool is_folder = it->is_directory(ignored);
+      entries.push_back({it->path().native(), is_folder,
+                         !is_folder && !it->is_regular_file(ignored) && it->exists(ignored)});
     }
     if (error) files_.push_back({folder.string(), false, "cannot read it: " + error.message()});
-    std::ranges::sort(entries, {}, [](const fs::directory_entry& entry) -> const std::string& {
-      return entry.path().native();
-    });
-    for (const fs::directory_entry& entry : entries) visit_entry(entry);
+    std::ranges::sort(entries, {}, &Found::path);
+    for (Found& entry : entries) visit_entry(std::move(entry));
   }
 
  private:
-  void visit_entry(const fs::directory_entry& entry) {
-    const std::string name = entry.path().filename().string();
+  struct Found {
+    std::string path;
+    bool is_folder;
+    bool is_special;  // Opening a pipe or a device could wait for ever.
+  };
+
+  void visit_entry(Found entry) {
+    const std::string_view name = std::string_view(entry.path).substr(entry.path.rfind('/') + 1);
     // A mounted ConfigMap has each file a second time under "..data".
     if (name == ".git" || name.starts_with("..")) return;
-    if (is_excluded_ && is_excluded_(entry.path())) return;
-    std::error_code ignored;
-    if (entry.is_directory(ignored)) {
-      if (walk_ == Walk::kRecursive) visit(entry.path());
+    if (is_excluded_ && is_excluded_(entry.path)) return;
+    if (entry.is_folder) {
+      if (walk_ == Walk::kRecursive) visit(entry.path);
       return;
     }
-    const std::string extension = to_lower(entry.path().extension().string());
+    const size_t dot = name.rfind('.');
+    if (dot == 0 || dot == std::string_view::npos) return;
+    const std::string extension = to_lower(name.substr(dot));
     if (extension != ".yaml" && extension != ".yml" && extension != ".json") return;
-    // Opening a pipe or a device could wait for ever.
-    const bool is_special = !entry.is_regular_file(ignored) && entry.exists(ignored);
-    files_.push_back({entry.path().string(), false,
-                      is_special ? std::optional<std::string>("cannot read it: not a regular file")
-                                 : std::nullopt});
+    InputFile& file = files_.emplace_back(InputFile{std::move(entry.path), false});
+    if (entry.is_special) file.error = "cannot read it: not a regular file";
   }
 
   Walk walk_;

@@ -22,7 +22,7 @@ namespace usher::cli {
 namespace {
 
 constexpr size_t kBatchBytes = 64 * 1024;
-constexpr size_t kBatchItems = 16;
+constexpr size_t kBatchItems = 8;
 constexpr size_t kBatchesAheadOfWorker = 8;
 
 struct Item {
@@ -305,7 +305,7 @@ report::VerdictTally run_pipeline(const Change& change, const Inputs& inputs,
                                   const ObjectHandlers& handlers) {
   const std::vector<InputFile>& files = inputs.files;
   InputReader reader(files, inputs.variables);
-  Spool spool;
+  Spool spool(inputs.variables);
   const Result<std::vector<State>> changed = change.is_alone
                                                  ? std::vector(states.begin(), states.end())
                                                  : read_change(reader, states, spool);

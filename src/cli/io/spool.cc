@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
@@ -40,6 +41,11 @@ std::string_view text_of(const InputReader::Piece& piece) {
   return raw ? raw->text : std::get<Diagnostic>(piece.content).message;
 }
 
+bool can_be_read_again(const InputFile& file) {
+  std::error_code ignored;
+  return file.path != "-" && !file.render && std::filesystem::is_regular_file(file.path, ignored);
+}
+
 }  // namespace
 
 Result<> Spool::push(InputReader::Piece piece) {
@@ -48,9 +54,18 @@ Result<> Spool::push(InputReader::Piece piece) {
     return failure("the manifests pass {} GiB; --alone judges each object by itself, with no limit",
                    kMostBytes >> 30);
   }
-  if (bytes_ > kMostBytesInMemory) return write(piece);
-  in_memory_.push_back(std::move(piece));
-  return {};
+  if (bytes_ <= kMostBytesInMemory) {
+    in_memory_.push_back(std::move(piece));
+    return {};
+  }
+  if (overflows_.empty() || overflows_.back().file != piece.file) {
+    const auto kept = overflows_.empty() ? std::ranges::count(in_memory_, piece.file, &InputReader::Piece::file) : 0;
+    overflows_.push_back({piece.file, can_be_read_again(*piece.file), static_cast<size_t>(kept)});
+  }
+  Overflow& overflow = overflows_.back();
+  ++overflow.count;
+  overflow.bytes += text_of(piece).size();
+  return overflow.is_read_again ? Result<>() : write(piece);
 }
 
 Result<> Spool::write(const InputReader::Piece& piece) {
@@ -64,15 +79,34 @@ Result<> Spool::write(const InputReader::Piece& piece) {
       std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) {
     return cannot_spool(errno);
   }
-  ++in_file_;
   return {};
 }
 
 std::optional<InputReader::Piece> Spool::next() {
-  if (in_memory_.empty()) return in_file_ > 0 ? std::optional(read()) : std::nullopt;
-  InputReader::Piece piece = std::move(in_memory_.front());
-  in_memory_.pop_front();
-  return piece;
+  if (!in_memory_.empty()) {
+    InputReader::Piece piece = std::move(in_memory_.front());
+    in_memory_.pop_front();
+    return piece;
+  }
+  for (; !overflows_.empty(); overflows_.pop_front(), reader_.reset()) {
+    Overflow& overflow = overflows_.front();
+    if (overflow.is_read_again) {
+      if (std::optional<InputReader::Piece> piece = read_again(overflow)) return piece;
+    } else if (overflow.count > 0) {
+      --overflow.count;
+      return read();
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<InputReader::Piece> Spool::read_again(Overflow& overflow) {
+  if (!reader_) reader_.emplace(std::span(overflow.file, 1), variables_);
+  for (; overflow.in_memory > 0; --overflow.in_memory) reader_->next();
+  std::optional<InputReader::Piece> piece = reader_->next();
+  if (piece) overflow.bytes -= text_of(*piece).size();
+  if (piece || std::exchange(overflow.bytes, 0) == 0) return piece;
+  return InputReader::Piece{overflow.file, Diagnostic{"the file changed while it was read", overflow.file->name()}};
 }
 
 InputReader::Piece Spool::read() {
@@ -84,7 +118,6 @@ InputReader::Piece Spool::read() {
   if (!is_read || std::fread(text.data(), 1, text.size(), file_.get()) != text.size()) {
     throw std::system_error(errno, std::generic_category(), "cannot read a temporary file back");
   }
-  --in_file_;
   if (head.is_error) return {head.file, Diagnostic{std::move(text), head.file->name(), head.line}};
   return {head.file, RawDocument{std::move(text), head.line, head.syntax}};
 }

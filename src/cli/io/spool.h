@@ -9,12 +9,14 @@
 
 namespace usher::cli {
 
-// Holds unparsed documents between the two passes over the manifests, since standard input can be
-// read only once. The first stay in memory, and the rest go to a temporary file that has no name.
+// Holds unparsed documents between the two passes over the manifests. The first stay in memory. After
+// those a regular file is read again, and what can be read only once goes to a nameless file.
 class Spool {
  public:
   static constexpr size_t kMostBytesInMemory = size_t{32} << 20;
   static constexpr size_t kMostBytes = size_t{8} << 30;
+
+  explicit Spool(repository::Variables variables) : variables_(std::move(variables)) {}
 
   Result<> push(InputReader::Piece piece);
 
@@ -26,13 +28,25 @@ class Spool {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
   };
 
+  // The documents of one input that are not in memory.
+  struct Overflow {
+    const InputFile* file;
+    bool is_read_again;
+    size_t in_memory;  // How many of its documents came before.
+    size_t count = 0;
+    size_t bytes = 0;
+  };
+
+  std::optional<InputReader::Piece> read_again(Overflow& overflow);
   Result<> write(const InputReader::Piece& piece);
   InputReader::Piece read();
 
+  repository::Variables variables_;
   std::deque<InputReader::Piece> in_memory_;
   size_t bytes_ = 0;
+  std::deque<Overflow> overflows_;
+  std::optional<InputReader> reader_;
   std::unique_ptr<std::FILE, CloseFile> file_;
-  size_t in_file_ = 0;
   bool is_rewound_ = false;
 };
 

@@ -1,6 +1,6 @@
 // Recursive descent over block and flow collections, scalars on one line, and `|` and `>` scalars.
 // It gives up at anchors, tags, merge keys, keys that are not text, other scalars of several lines,
-// tabs and carriage returns.
+// tabs, and carriage returns other than in CRLF.
 //
 // The text is copied once, and strings point into the copy. Unescaping and folding only ever
 // shorten a scalar, so they are done in place.
@@ -32,18 +32,26 @@ constexpr auto kIsYamlIndicator = [] {
   return indicators;
 }();
 
-// Whether all is printable, and nothing but "\n" is a line break to YAML.
-bool has_only_common_characters(std::string_view text) {
+// Copies the text with LF for CRLF, and gives the copy's end. Null unless all is printable, and
+// nothing else is a line break to YAML.
+char* copy_common_characters(std::string_view text, char* to) {
   while (true) {
-    text.remove_prefix(
-        find_byte_where(text, [](auto c) { return ((c < ' ') & (c != '\n')) | (c == 0x7F); }));
-    if (text.empty()) return true;
+    const size_t plain =
+        find_rare_byte(text, [](auto c) { return ((c < ' ') & (c != '\n')) | (c == 0x7F); });
+    to += text.copy(to, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return to;
+    if (text.starts_with("\r\n")) {
+      text.remove_prefix(1);
+      continue;
+    }
     const utf8::Rune rune = utf8::first(text);
     const char32_t code = rune.code;
     if (rune.is_invalid() || code < 0xA0 || code == 0x2028 || code == 0x2029 || code == 0xFEFF ||
         code == 0xFFFE || code == 0xFFFF) {
-      return false;
+      return nullptr;
     }
+    to += text.copy(to, rune.size);
     text.remove_prefix(rune.size);
   }
 }
@@ -74,9 +82,10 @@ class CommonYamlReader {
 
   static void require(bool is_common) {
     if (!is_common) [[unlikely]] {
-      throw UncommonYaml();
+      give_up();
     }
   }
+  [[noreturn, gnu::noinline]] static void give_up() { throw UncommonYaml(); }
   static bool is_gap(char c) { return c == ' ' || c == '\n'; }
   static char* after_spaces(char* from) {
     return find_byte_in_padded(from, [](auto c) { return c != ' '; });
@@ -123,7 +132,7 @@ class CommonYamlReader {
 
   // A node where a block collection may start, within one at column `parent`. Like all that read in
   // block context, it stops at the content of a later line.
-  Value read_block(ptrdiff_t parent) {
+  [[gnu::noinline, gnu::flatten]] Value read_block(ptrdiff_t parent) {
     const ptrdiff_t column = at_ - line_start_;
     if (at_dash()) return read_block_list(column);
     if (*at_ == '[' || *at_ == '{' || *at_ == '|' || *at_ == '>') return read_inline(parent);
@@ -143,7 +152,7 @@ class CommonYamlReader {
     return value;
   }
 
-  Value read_block_list(ptrdiff_t column) {
+  [[gnu::noinline, gnu::flatten]] Value read_block_list(ptrdiff_t column) {
     const TreeBuilder::Open list = tree_.open_list(line_);
     do {
       int line = line_;
@@ -168,10 +177,7 @@ class CommonYamlReader {
       const int line = line_;
       tree_.add_entry(key, read_after_colon(column), line);
       if (indent_ != column) break;
-      const char* start = at_;
-      const Scalar scalar = read_scalar<Context::kBlock>();
-      require(at_colon());
-      key = as_key(scalar, start);
+      key = read_key<Context::kBlock>();
     }
     require(indent_ < column);
     return tree_.close_map(map);
@@ -210,24 +216,42 @@ class CommonYamlReader {
     ++at_;
   }
 
-  Value read_flow_list() {
+  [[gnu::noinline, gnu::flatten]] Value read_flow_list() {
     const TreeBuilder::Open list = tree_.open_list(line_);
     read_flow_children(']', [this](int line) { tree_.add_item(read_flow(), line); });
     return tree_.close_list(list);
   }
 
-  Value read_flow_map() {
+  [[gnu::noinline, gnu::flatten]] Value read_flow_map() {
     const TreeBuilder::Open map = tree_.open_map(line_);
     read_flow_children('}', [this](int line) {
-      const char* start = at_;
-      const Scalar scalar = read_scalar<Context::kFlow>();
-      require(*at_ == ':');
-      const std::string_view key = as_key(scalar, start);
+      const std::string_view key = read_key<Context::kFlow>();
       ++at_;
       skip_flow_gap();
       tree_.add_entry(key, read_flow(), line);
     });
     return tree_.close_map(map);
+  }
+
+  // Stops at its colon.
+  template <Context kContext>
+  std::string_view read_key() {
+    // Most keys are one word, and need none of the general rules.
+    char* end = find_byte_in_padded(at_, [](auto c) { return ((c | 0x20) < 'a') | ((c | 0x20) > 'z'); });
+    const std::string_view word(at_, end);
+    if (end[0] != ':' || !is_gap(end[1]) || !is_surely_text(word) || end - at_ > kLongestCommonKey) {
+      return read_any_key<kContext>();
+    }
+    at_ = end;
+    return word;
+  }
+
+  template <Context kContext>
+  [[gnu::noinline]] std::string_view read_any_key() {
+    const char* start = at_;
+    const Scalar scalar = read_scalar<kContext>();
+    require(kContext == Context::kBlock ? at_colon() : *at_ == ':');
+    return as_key(scalar, start);
   }
 
   // Stops after the spaces that follow it.
@@ -259,7 +283,7 @@ class CommonYamlReader {
     return true;
   }
 
-  std::string_view read_quoted() {
+  [[gnu::noinline]] std::string_view read_quoted() {
     const char quote = *at_++;
     const char escape = quote == '"' ? '\\' : quote;
     char* const start = at_;
@@ -279,7 +303,7 @@ class CommonYamlReader {
     return {start, end};
   }
 
-  Value read_block_scalar(ptrdiff_t parent) {
+  [[gnu::noinline]] Value read_block_scalar(ptrdiff_t parent) {
     char* const start = at_;
     const bool folds = *at_++ == '>';
     const char chomping = *at_ == '-' || *at_ == '+' ? *at_++ : ' ';
@@ -337,13 +361,15 @@ class CommonYamlReader {
 }  // namespace
 
 std::optional<Value> parse_common_yaml(Arena& arena, std::string_view text, int first_line) {
-  if (!text.ends_with('\n') || !has_only_common_characters(text)) return std::nullopt;
+  if (!text.ends_with('\n')) return std::nullopt;
   const Arena::Mark start = arena.mark();
   const ParseOptions options = {
       .first_line = first_line, .whole_doubles_as_ints = true, .refuse_duplicate_keys = true};
   char* copy = arena.allocate_array<char>(text.size() + sizeof(ByteBlock));
-  std::memset(copy + text.copy(copy, text.size()), 0, sizeof(ByteBlock));
   try {
+    char* end = copy_common_characters(text, copy);
+    if (!end) throw UncommonYaml();
+    std::memset(end, 0, sizeof(ByteBlock));
     return CommonYamlReader(arena, options, copy).read();
   } catch (const UncommonYaml&) {
     arena.rewind(start);

@@ -76,6 +76,12 @@ bool underscores_separate_digits(std::string_view text) {
 }
 
 std::optional<Value> resolve_number(std::string_view text) {
+  constexpr size_t kMostPlainDigits = 18;
+  if (text[0] != '0' && text.size() <= kMostPlainDigits && std::ranges::all_of(text, is_digit)) {
+    int64_t number = 0;
+    for (const char digit : text) number = number * 10 + (digit - '0');
+    return Value::integer(number);
+  }
   if (const auto value = is_digit(text[0]) ? std::nullopt : resolve_non_finite(text)) return value;
   // Such as the quantities 100m and 1Gi.
   if (hex_value(text.back()) < 0 && text.back() != '.' && text.back() != '_') return std::nullopt;
@@ -97,7 +103,7 @@ bool starts_like_date(std::string_view text) {
 
 }  // namespace
 
-Value resolve_plain_scalar(std::string_view text) {
+[[gnu::noinline, gnu::flatten]] Value resolve_plain_scalar(std::string_view text) {
   if (text.empty()) return {};
   if (is_surely_text(text)) return Value::string(text);
   const bool is_numeric = is_digit(text[0]) || text[0] == '-' || text[0] == '+' || text[0] == '.';

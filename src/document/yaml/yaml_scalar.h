@@ -19,7 +19,7 @@ Value resolve_plain_scalar(std::string_view text);
   constexpr size_t kLongestWord = 5;
   if (text.empty() || !is_letter(text[0])) return text.starts_with('/');
   const char first = to_lower(text[0]);
-  return text.size() > kLongestWord || text == "name" ||
+  return text.size() > kLongestWord || same_string(Value::string(text), Value::string("name")) ||
          (first != 'y' && first != 'n' && first != 't' && first != 'f' && first != 'o');
 }
 

@@ -4,7 +4,7 @@
 
 namespace usher::kube {
 
-const Property* Schema::find(Key name) const {
+const Property* Schema::search(Key name) const {
   // A scan compares one word for each property, which beats a search by text on any usual type.
   constexpr size_t kLongestScan = 64;
   if (properties.size() <= kLongestScan) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -48,13 +50,46 @@ enum class Omit : uint8_t {
   kIfUnset,  // Absent or null.
 };
 
+// A Value that can be constexpr even if it is a number or a boolean.
+class Constant {
+ public:
+  constexpr Constant(Value value = {}) : value_(value) {}
+  static constexpr Constant integer(int32_t number) { return small(ValueKind::kInt, number); }
+  static constexpr Constant boolean(bool holds) { return small(ValueKind::kBool, holds ? 1 : 0); }
+
+  bool is_null() const { return value_.is_null(); }
+  Value value() const {
+    if (value_.is_string() || value_.tag() != kHoldsSmall) return value_;
+    return value_.is_bool() ? Value::boolean(value_.size() != 0)
+                            : Value::integer(static_cast<int32_t>(value_.size()));
+  }
+
+ private:
+  static constexpr uint16_t kHoldsSmall = 1;
+  static constexpr Constant small(ValueKind kind, int32_t number) {
+    return Value::handle(kind, nullptr, static_cast<uint32_t>(number), kHoldsSmall);
+  }
+
+  Value value_;
+};
+
 struct Property {
   Key name;
   const Schema* schema;
-  Value default_value = {};  // Null if there is none.
+  Constant default_value = {};  // Null if there is none.
   Omit omit = Omit::kIfUnset;
   bool pointer = false;  // Go tells its zero value from an unset one.
 };
+
+constexpr size_t slot_of_name(Key name) { return (name.value().tag() ^ name.value().tag() >> 5) % 32; }
+
+constexpr std::array<uint8_t, 32> index_fingerprints(std::span<const Property> properties) {
+  std::array<uint8_t, 32> first = {};
+  for (size_t i = std::min<size_t>(properties.size(), UINT8_MAX); i-- > 0;) {
+    first[slot_of_name(properties[i].name)] = static_cast<uint8_t>(i);
+  }
+  return first;
+}
 
 struct Schema {
   SchemaType type = SchemaType::kAny;
@@ -79,7 +114,15 @@ struct Schema {
   uint64_t always_present = 0;    // A bit for each property that is there even if unset.
   void (*set_defaults)(MapBuilder& object) = nullptr;  // Those that depend on other fields.
 
-  const Property* find(Key name) const;
+  // By slot_of_name(), a property to try first. Only a guess, since `properties` may be set later.
+  std::array<uint8_t, 32> likely_properties = index_fingerprints(properties);
+
+  [[gnu::always_inline]] const Property* find(Key name) const {
+    const size_t likely = likely_properties[slot_of_name(name)];
+    const bool is_it = likely < properties.size() && name.matches(properties[likely].name.value());
+    return is_it ? &properties[likely] : search(name);
+  }
+  const Property* search(Key name) const;
 };
 
 // The schema of every object's `metadata`.

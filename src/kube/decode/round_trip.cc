@@ -24,7 +24,7 @@ bool is_go_zero(Value value) {
 bool is_number(Value value) { return value.is_int() || value.is_double(); }
 
 // Most quantities are written as the server would write them, and need no arithmetic.
-bool is_plainly_canonical(std::string_view quantity) {
+[[gnu::flatten]] bool is_plainly_canonical(std::string_view quantity) {
   constexpr size_t kMostDigits = 6;
   size_t digits = 0;
   int number = 0;
@@ -56,7 +56,7 @@ class GoRoundTrip {
   GoRoundTrip(Arena& arena, Reading reading, DecodeFaults& faults, DecodeFaults::Pass pass)
       : arena_(arena), reading_(reading), faults_(faults), pass_(pass) {}
 
-  Value convert(const Schema& schema, Value value, const Trail& trail) {
+  [[gnu::always_inline]] Value convert(const Schema& schema, Value value, const Trail& trail) {
     switch (schema.type) {
       case SchemaType::kString:
         if (schema.format != SchemaFormat::kNone) return formatted(schema, value, trail);
@@ -93,7 +93,7 @@ class GoRoundTrip {
     return zero;
   }
 
-  [[gnu::cold]] void report_mismatch(const Schema& schema, Value value, const Trail& trail) {
+  [[gnu::cold, gnu::noinline]] void report_mismatch(const Schema& schema, Value value, const Trail& trail) {
     // These types decode themselves, through a plain type.
     std::string_view inner_type;
     if (schema.type == SchemaType::kIntOrString) inner_type = "int32";
@@ -114,7 +114,7 @@ class GoRoundTrip {
     return mismatch(schema, value, trail, Value::integer(0));
   }
 
-  Value quantity(Value value, const Trail& trail) {
+  [[gnu::noinline]] Value quantity(Value value, const Trail& trail) {
     if (value.is_null()) return str("0");
     if (is_plainly_canonical(value.text())) return value;
     const std::string_view text =
@@ -125,7 +125,7 @@ class GoRoundTrip {
     return str("0");
   }
 
-  Value formatted(const Schema& schema, Value value, const Trail& trail) {
+  [[gnu::noinline]] Value formatted(const Schema& schema, Value value, const Trail& trail) {
     const bool is_bytes = schema.format == SchemaFormat::kByte;
     if (is_bytes && value.is_null() && reading_ == Reading::kStored) return str("");
     if (is_bytes && value.is_list()) return bytes_from_list(value, trail);
@@ -170,7 +170,7 @@ class GoRoundTrip {
                              : value.is_bool() && schema.type == SchemaType::kBoolean;
   }
 
-  Value list(const Schema& schema, Value value, const Trail& trail) {
+  [[gnu::noinline]] Value list(const Schema& schema, Value value, const Trail& trail) {
     const std::span<const Value> items = value.items();
     if (items.empty()) return reading_ == Reading::kStored ? Value() : value;
     if (is_plain_string(*schema.items) && std::ranges::all_of(items, &Value::is_string)) {
@@ -183,7 +183,7 @@ class GoRoundTrip {
     return converted.build();
   }
 
-  Value map(const Schema& schema, Value value, const Trail& trail) {
+  [[gnu::noinline]] Value map(const Schema& schema, Value value, const Trail& trail) {
     const std::span<const Entry> entries = value.entries();
     if (entries.empty()) return reading_ == Reading::kStored ? Value() : value;
     if (is_plain_string(*schema.items) &&
@@ -192,19 +192,19 @@ class GoRoundTrip {
     }
     MapBuilder converted(arena_, entries.size());
     for (const Entry& entry : entries) {
-      converted.add(entry.key.text(), convert(*schema.items, entry.value, {&trail, &entry.key}));
+      converted.add(Key::of(entry), convert(*schema.items, entry.value, {&trail, &entry.key}));
     }
     if (schema.set_defaults) schema.set_defaults(converted);
     return converted.build();
   }
 
-  Value object(const Schema& schema, Value value, const Trail& trail) {
+  [[gnu::noinline]] Value object(const Schema& schema, Value value, const Trail& trail) {
     uint64_t missing = schema.always_present;
-    const size_t room =
-        std::min<size_t>(value.size() + std::popcount(missing), schema.properties.size());
-    MapBuilder fields(arena_, room + (schema.set_defaults ? 2 : 0));
+    size_t room = value.size();
+    for (uint64_t rest = missing; rest != 0; rest &= rest - 1) ++room;
+    MapBuilder fields(arena_, std::min(room, schema.properties.size()) + (schema.set_defaults ? 2 : 0));
     for (const Entry& entry : value.entries()) {
-      const Property* property = schema.find(entry.key.text());
+      const Property* property = schema.find(Key::of(entry));
       if (!property && reading_ == Reading::kStrict) {
         faults_.add_unknown({&trail, &entry.key}, &schema, pass_);
       }
@@ -221,7 +221,7 @@ class GoRoundTrip {
       const Property& property = schema.properties[std::countr_zero(missing)];
       const bool stays_null = property.pointer && property.default_value.is_null();
       fields.add(property.name,
-                 stays_null ? Value() : convert(*property.schema, property.default_value, trail));
+                 stays_null ? Value() : convert(*property.schema, property.default_value.value(), trail));
     }
     if (schema.set_defaults) schema.set_defaults(fields);
     return fields.build();
@@ -233,7 +233,7 @@ class GoRoundTrip {
   }
 
   // A CRD's `items` and `additionalProperties` decode themselves, and ignore unknown fields.
-  Value schema_union(const Schema& schema, Value value, const Trail& trail) {
+  [[gnu::noinline]] Value schema_union(const Schema& schema, Value value, const Trail& trail) {
     if (!value.is_map()) return value;
     return GoRoundTrip(arena_, Reading::kLenient, faults_, pass_)
         .object(*schema.items, value, trail);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/byte_scan.h"
 #include "kube/decode/decode_faults.h"
 #include "kube/edit.h"
 #include "kube/strategy/gated_field_table.h"
@@ -9,10 +10,40 @@
 namespace usher::kube {
 namespace {
 
-std::string_view take_until(char separator, std::string_view& text) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(taken.size() + 1, text.size()));
-  return taken;
+// A path of the table, taken apart.
+struct PatternName {
+  Key name;
+  size_t alternatives;  // How many names of its step there are, from this one on.
+};
+using Pattern = std::span<const PatternName>;
+
+Pattern split_pattern(std::string_view path, Arena& arena) {
+  ArenaVector<PatternName> names(arena, 8);
+  size_t step = 0;
+  while (!path.empty()) {
+    const size_t size = find_byte_where(path, [](auto c) { return (c == '.') | (c == '|'); });
+    names.push_back({path.substr(0, size), 0});
+    for (size_t i = step; i < names.size(); ++i) ++names[i].alternatives;
+    if (size == path.size()) break;
+    if (path[size] == '.') step = names.size();
+    path.remove_prefix(size + 1);
+  }
+  return names.span();
+}
+
+// Much quicker than an edit that changes nothing.
+bool may_have(Value value, Pattern pattern) {
+  if (pattern.empty()) return true;
+  for (const Value item : value.items()) {
+    if (may_have(item, pattern)) return true;
+  }
+  const size_t count = pattern[0].alternatives;
+  for (const PatternName& step : pattern.first(count)) {
+    if (step.name.text().starts_with('*')) return true;
+    const Value* field = value.find(step.name);
+    if (field && may_have(*field, pattern.subspan(count))) return true;
+  }
+  return false;
 }
 
 // Follows a path of the table, and calls `change` with each value at its end. That gives the value
@@ -22,7 +53,7 @@ class PathEdit {
  public:
   PathEdit(Arena& arena, Change change) : arena_(arena), change_(change) {}
 
-  Value apply(Value value, std::string_view path, const Trail& trail) {
+  Value apply(Value value, Pattern path, const Trail& trail) {
     if (path.empty()) return change_(value, trail);
     return value.is_list() ? apply_to_items(value, path, trail) : apply_to_map(value, path, trail);
   }
@@ -32,7 +63,7 @@ class PathEdit {
     return a.is_null() == b.is_null() && a.template pointer<void>() == b.template pointer<void>();
   }
 
-  Value apply_to_items(Value list, std::string_view path, const Trail& trail) {
+  Value apply_to_items(Value list, Pattern path, const Trail& trail) {
     const std::span<const Value> items = list.items();
     std::span<Value> copy;
     for (size_t index = 0; index < items.size(); ++index) {
@@ -44,20 +75,19 @@ class PathEdit {
     return copy.empty() ? list : Value::list(copy);
   }
 
-  Value apply_to_map(Value map, std::string_view path, const Trail& trail) {
+  Value apply_to_map(Value map, Pattern path, const Trail& trail) {
     std::optional<MapBuilder> copy;
     const auto visit = [&](const Value& key, Value field) {
-      const Value changed = apply(field, path, {&trail, &key});
+      const Value changed = apply(field, path.subspan(path[0].alternatives), {&trail, &key});
       if (is_same(changed, field)) return;
       if (!copy) copy.emplace(arena_, map);
       changed.is_null() ? copy->erase(key.text()) : copy->set(key.text(), changed);
     };
-    for (std::string_view names = take_until('.', path); !names.empty();) {
-      const std::string_view name = take_until('|', names);
-      if (name == "*") {
+    for (const PatternName& step : path.first(path[0].alternatives)) {
+      if (step.name.text() == "*") {
         for (const Entry& entry : map.entries()) visit(entry.key, entry.value);
-      } else if (const Value* field = map.find(name)) {
-        visit(str(name), *field);
+      } else if (const Entry* entry = map.find_entry(step.name)) {
+        visit(entry->key, entry->value);
       }
     }
     return copy ? copy->build() : map;
@@ -69,13 +99,15 @@ class PathEdit {
 
 Value without_field(Value part, const Trail& trail, const GatedField& field, Arena& arena,
                     std::vector<DroppedField>& dropped) {
+  const Pattern path = split_pattern(field.path, arena);
+  if (!may_have(part, path)) return part;
   const size_t before = dropped.size();
   const Value rest = PathEdit(arena, [&](Value value, const Trail& place) {
                        const Value left = field.remains ? field.remains(value) : Value();
                        if (same_value(left, value)) return value;
                        dropped.push_back({place.path(), field.gate});
                        return left;
-                     }).apply(part, field.path, trail);
+                     }).apply(part, path, trail);
   if (!field.finish || dropped.size() == before) return rest;
   MapBuilder finished(arena, rest);
   field.finish(finished, part);
@@ -95,7 +127,7 @@ Value without_fields(const Kind& kind, Value object, IfClosed if_closed, Arena& 
                  }
                }
                return value;
-             }).apply(object, part.path, {});
+             }).apply(object, split_pattern(part.path, arena), {});
   }
   return object;
 }

@@ -37,20 +37,19 @@ Path FieldPath::steps() const {
   Path path;
   for (const FieldPath* at = this; at; at = at->parent_) {
     if (!at->is_root() && at->role_ != Role::kShown && at->role_ != Role::kWhole)
-      path.push_back(at->step_);
+      path.push_back(at->step());
   }
   std::ranges::reverse(path);
   return path;
 }
 
 std::string FieldPath::to_string() const {
-  if (role_ == Role::kWhole) return std::string(std::get<std::string_view>(step_));
+  if (role_ == Role::kWhole) return std::string(name());
   std::string text = parent_ ? parent_->to_string() : "";
   if (is_root() || role_ == Role::kHidden) return text;
-  const auto* name = std::get_if<std::string_view>(&step_);
-  if (!name) return fmt::format("{}[{}]", text, std::get<size_t>(step_));
-  if (is_key()) return fmt::format("{}[{}]", text, *name);
-  return concatenate({text, text.empty() ? "" : ".", *name});
+  if (is_index_) return fmt::format("{}[{}]", text, index());
+  if (is_key()) return fmt::format("{}[{}]", text, name());
+  return concatenate({text, text.empty() ? "" : ".", name()});
 }
 
 std::string FieldError::to_string() const {

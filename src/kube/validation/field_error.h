@@ -52,7 +52,10 @@ class FieldPath {
 
   // The same step under another parent, where it is not printed.
   FieldPath hidden_under(const FieldPath& parent USHER_LIFETIMEBOUND) const {
-    return {&parent, step_, Role::kHidden};
+    FieldPath hidden = *this;
+    hidden.parent_ = &parent;
+    hidden.role_ = Role::kHidden;
+    return hidden;
   }
   // Prints `whole` in place of all steps so far.
   FieldPath replaced_by(std::string_view whole) const USHER_LIFETIMEBOUND {
@@ -67,16 +70,25 @@ class FieldPath {
   bool is_root() const { return role_ == Role::kRoot; }
   bool is_key() const { return role_ == Role::kKey; }
   const FieldPath* parent() const { return parent_; }
-  const PathStep& step() const { return step_; }
+  PathStep step() const { return is_index_ ? PathStep(index()) : PathStep(name()); }
+  bool is_index() const { return is_index_; }
+  // Each needs its kind of step.
+  size_t index() const { return size_or_index_; }
+  std::string_view name() const { return {name_, size_or_index_}; }
 
  private:
   enum class Role : uint8_t { kRoot, kPlain, kKey, kShown, kWhole, kHidden };
 
-  constexpr FieldPath(const FieldPath* parent, PathStep step, Role role)
-      : parent_(parent), step_(step), role_(role) {}
+  constexpr FieldPath(const FieldPath* parent, std::string_view name, Role role)
+      : parent_(parent), name_(name.data()), size_or_index_(static_cast<uint32_t>(name.size())), role_(role) {}
+  constexpr FieldPath(const FieldPath* parent, size_t index, Role role)
+      : parent_(parent), size_or_index_(static_cast<uint32_t>(index)), is_index_(true), role_(role) {}
 
+  // Not a PathStep, which is slower to copy: validation makes hundreds of these for an object.
   const FieldPath* parent_ = nullptr;
-  PathStep step_;
+  const char* name_ = nullptr;
+  uint32_t size_or_index_ = 0;
+  bool is_index_ = false;
   Role role_ = Role::kRoot;
 };
 

@@ -14,7 +14,7 @@ namespace {
 Value default_of_key(const kube::Property* key) {
   if (!key) return {};
   if (!key->default_value.is_null() || key->omit != kube::Omit::kNever || key->pointer) {
-    return key->default_value;
+    return key->default_value.value();
   }
   return key->schema->type == kube::SchemaType::kInteger ? Value::integer(0) : Value::string("");
 }

@@ -119,8 +119,7 @@ class DefaultsCheck {
     Value inner = value;
     const FieldPath* at = &way;
     for (; !at->parent()->is_root(); at = at->parent()) {
-      const auto* name = std::get_if<std::string_view>(&at->step());
-      inner = name ? make_map(arena, {{*name, inner}}) : make_list(arena, {inner});
+      inner = at->is_index() ? make_list(arena, {inner}) : make_map(arena, {{at->name(), inner}});
     }
     const Value bare = make_map(arena, {{"apiVersion", Value::string("validation/v1")},
                                         {"kind", Value::string("Validation")}});

@@ -152,7 +152,7 @@ class StructuralCheck {
     const bool chooses = may_choose && is_int_or_string_choice(schema["anyOf"]);
     for_each_branch(schema, place, [&](Value branch, const FieldPath& at) {
       const PathStep list = at.parent()->step();
-      const bool is_listed = std::holds_alternative<size_t>(at.step());
+      const bool is_listed = at.is_index();
       if (chooses && is_listed && list == PathStep("anyOf")) return;
       check_branch(branch, at,
                    is_node && list == PathStep("allOf") && at.step() == PathStep(size_t{0}));

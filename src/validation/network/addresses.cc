@@ -36,7 +36,7 @@ formats::NameFaults form_faults(std::string_view text, const std::string& canoni
 }
 
 bool is_list_item(const Field& field) {
-  return std::holds_alternative<size_t>(field.path().step());
+  return field.path().is_index();
 }
 
 bool was_stored(const Field& field) {

@@ -135,13 +135,16 @@ void check_file_key_volume(const Field& name) {
 }
 
 constexpr Rule kFileKeyVolume[] = {{"fileKeyRef", if_set, at("volumeName"), check_file_key_volume}};
-constexpr Rule kFileKeyVolumes[] = {{"env", each, at("valueFrom"), kFileKeyVolume}};
 
 }  // namespace
 
 void validate_environment(const Field& container) { container.check(kEnvironment); }
 
-void validate_file_key_volumes(const Field& container) { container.check(kFileKeyVolumes); }
+void validate_file_key_volumes(const Field& container) {
+  const auto reads_file = [](Value variable) { return variable["valueFrom"].find("fileKeyRef"); };
+  if (std::ranges::none_of(container.value()["env"].items(), reads_file)) return;
+  for (const Field& variable : container["env"].items()) variable["valueFrom"].check(kFileKeyVolume);
+}
 
 bool keeps_relaxed_variable_name(const Field& spec) {
   const std::set<std::string_view> old_names = relaxed_names_in(spec.old());

@@ -101,14 +101,22 @@ constexpr Rule kRecursion[] = {
     {"", one_of("Disabled Enabled IfPossible"), if_is_not("Disabled"), kRecursiveReadOnly},
 };
 
+bool is_beside_devices(const Field& mount) {
+  return mount.parent().parent().value().find("volumeDevices") != nullptr;
+}
+
+constexpr Rule kApartFromDevices[] = {
+    {"name", when(is_device_name), invalid("must not already exist in volumeDevices")},
+    {"mountPath", when(is_device_path),
+     invalid("must not already exist as a path in volumeDevices")},
+};
+
 constexpr Rule kMount[] = {
     {"name", required},
     {"name", check_volume_exists},
     {"mountPath", required},
     {"mountPath", when(repeats), invalid("must be unique")},
-    {"name", when(is_device_name), invalid("must not already exist in volumeDevices")},
-    {"mountPath", when(is_device_path),
-     invalid("must not already exist as a path in volumeDevices")},
+    {"", when(is_beside_devices), kApartFromDevices},
     {"subPath", if_filled, without_index<kSubPath>},
     {"subPathExpr", if_filled, where("subPath"),
      invalid("subPathExpr and subPath are mutually exclusive")},

@@ -33,19 +33,22 @@ void check_whole_pages(const Field& entry) {
 }
 
 void check_pages_in_scope(const Field& entry) {
-  if (!scope_of(entry).allows.partial_huge_pages) check_whole_pages(entry);
+  if (kube::is_huge_pages(entry.name()) && !scope_of(entry).allows.partial_huge_pages) {
+ check_whole_pages(entry);
+}
 }
 
 void check_request_against_limit(const Field& request) {
   const std::string_view resource = request.name();
-  const Field limit = request.parent().parent()["limits"].entry(resource);
-  if (!limit.is_set()) {
+  const Field& resources = request.parent().parent();
+  const Value limit = resources.value()["limits"][resource];
+  if (limit.is_null()) {
     if (can_overcommit(resource)) return;
-    limit.parent().required("Limit must be set for non overcommitable resources");
+    resources["limits"].required("Limit must be set for non overcommitable resources");
     return;
   }
   if (request.text() == limit.text()) return;
-  const int order = quantity_of(request).compare(quantity_of(limit));
+  const int order = quantity_of(request).compare(kube::amount_of(request.arena(), limit));
   if (order == 0 || (order < 0 && can_overcommit(resource))) return;
   request.unnamed().invalid(fmt::format("must be {} to {} limit of {}",
                                         can_overcommit(resource) ? "less than or equal" : "equal",
@@ -101,16 +104,18 @@ void check_used_claims(const Field& claims) {
 
 void check_requirements(const Field& resources, Check check_name) {
   for (const Field& limit : resources["limits"].entries()) {
-    for (const Check check : {check_name, resource_quantity, check_pages_in_scope}) check(limit);
+    check_name(limit);
+    resource_quantity(limit);
+    check_pages_in_scope(limit);
   }
   for (const Field& request : resources["requests"].entries()) {
-    for (const Check check :
-         {check_name, resource_quantity, check_request_against_limit, check_pages_in_scope}) {
-      check(request);
-    }
+    check_name(request);
+    resource_quantity(request);
+    check_request_against_limit(request);
+    check_pages_in_scope(request);
   }
   check_pages_have_compute(resources, resources.value()["limits"], resources.value()["requests"]);
-  check_used_claims(resources["claims"]);
+  if (resources.value().find("claims")) check_used_claims(resources["claims"]);
 }
 
 void check_overhead(const Field& limits, const Field& whole, Check check_pages) {

@@ -79,9 +79,13 @@ void warn_of_hidden_variable(const Field& variable) {
                   go::quote(name.text())));
 }
 
+constexpr Rule kResourceWarnings[] = {
+    {"limits", each_value, warn_of_fractional_bytes},
+    {"requests", each_value, warn_of_fractional_bytes},
+};
+
 constexpr Rule kContainerWarnings[] = {
-    {"resources", if_filled, at("limits"), each_value, warn_of_fractional_bytes},
-    {"resources", if_filled, at("requests"), each_value, warn_of_fractional_bytes},
+    {"resources", kResourceWarnings},
     {"env", each, warn_of_hidden_variable},
 };
 
@@ -138,7 +142,27 @@ void warn_of_repeated_port_names(const Field& spec, PortList ports) {
   }
 }
 
+// A quick test that holds for nearly every Pod.
+bool has_few_distinct_ports(Value spec, Arena& arena) {
+  constexpr size_t kMostCompared = 16;
+  ArenaVector<std::pair<Value, Value>> seen(arena, kMostCompared);
+  return !any_container(spec, [&](Value container) {
+    return std::ranges::any_of(container["ports"].items(), [&](Value port) {
+      const Value number = port["containerPort"];
+      const Value name = port["name"];
+      const auto is_like = [&](const auto& other) {
+        return same_value(other.first, number) || (name.is_string() && same_value(other.second, name));
+      };
+      if (seen.size() == kMostCompared || port.find("hostIP") || std::ranges::any_of(seen, is_like))
+        return true;
+      seen.push_back({number, name});
+      return false;
+    });
+  });
+}
+
 void warn_of_ports(const Field& spec) {
+  if (has_few_distinct_ports(spec.value(), spec.arena())) return;
   ArenaVector<const Field*> ports(spec.arena());
   for (const Key list : kContainerLists) {
     for (const Field& container : spec[list].items()) {

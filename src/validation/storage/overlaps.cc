@@ -116,9 +116,13 @@ void warn_of_projection(const Field& volume) {
 
 void warn_of_overlapping_files(const Field& volume) {
   const Value sources = volume.value();
-  warn_of_items(volume, "configMap", {"ConfigMap", sources["configMap"]["name"]});
-  warn_of_items(volume, "secret", {"Secret", sources["secret"]["secretName"]});
-  warn_of_items(volume, "downwardAPI", {"DownwardAPI"});
+  if (const Value* config_map = sources.find("configMap")) {
+    warn_of_items(volume, "configMap", {"ConfigMap", (*config_map)["name"]});
+  }
+  if (const Value* secret = sources.find("secret")) {
+    warn_of_items(volume, "secret", {"Secret", (*secret)["secretName"]});
+  }
+  if (sources.find("downwardAPI")) warn_of_items(volume, "downwardAPI", {"DownwardAPI"});
   if (sources.find("projected")) warn_of_projection(volume);
 }
 
