@@ -1,6 +1,6 @@
 # A front for CMake's presets. Each target first installs the Debian packages that it lacks.
 .PHONY: all demo test sanitize fuzz tsan lint e2e bench clean
-.PHONY: package test-install
+.PHONY: tuned package test-install
 .NOTPARALLEL:
 
 export USHER := $(CURDIR)/build/release/usher
@@ -12,6 +12,16 @@ all:
 	@tools/install-packages build
 	@test -f build/release/build.ninja || cmake --preset release
 	@cmake --build --preset release --target usher usher_manual
+
+# The program that is shipped and measured. It is built twice, and takes a fifth less time to run.
+tuned:
+	@tools/install-packages build test tuned
+	cmake --preset instrumented
+	cmake --build build/instrumented --target usher
+	PYTHONPATH=$(CURDIR)/tools:$(CURDIR)/tests $(PYTHON) -m bench.train \
+	  build/instrumented/usher build/instrumented/usher.profdata
+	cmake --preset tuned
+	cmake --build build/tuned --clean-first --target usher usher_manual
 
 demo: all
 	@examples/demo.sh

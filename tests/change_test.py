@@ -122,6 +122,12 @@ class OneChange(ChangeTest):
         self.assertEqual([result["line"] for result in results], list(range(1, 84)))
         self.assertEqual([result["allowed"] for result in results], [False] + [True] * 82)
 
+        (self.folder / "large.json").write_text(text)
+        (self.folder / "small.json").write_text(stream(IN_SHOP))
+        done, results = self.check("large.json", "-", "small.json", stdin=stream(IN_SHOP))
+        self.assertEqual([result["line"] for result in results], [*range(1, 84), 1, 1])
+        self.assertEqual([r["allowed"] for r in results], [False] + [True] * 82 + [False] * 2)
+
         command = [USHER, "check", "-p", "p.json", "-"]
         options = {"cwd": self.folder, "input": text, "capture_output": True, "text": True}
         done = subprocess.run(command, env=os.environ | {"TMPDIR": "/nowhere"}, **options)

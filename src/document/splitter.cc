@@ -6,6 +6,7 @@
 #include "base/byte_scan.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "document/yaml/common_yaml.h"
 
 namespace usher {
 namespace {
@@ -236,6 +237,10 @@ RawDocument DocumentSplitter::take(size_t size, Syntax syntax) {
 
 Result<Value> parse_document(Arena& arena, RawDocument& document, ParseOptions options) {
   options.first_line = document.first_line;
+  if (document.syntax == Syntax::kYaml) {
+    // It takes only UTF-8.
+    if (auto common = try_common_yaml(arena, document.text, options)) return *std::move(common);
+  }
   if (const size_t valid = utf8::valid_prefix(document.text); valid < document.text.size()) {
     if (options.warnings) {
       options.warnings->push_back(
@@ -245,7 +250,7 @@ Result<Value> parse_document(Arena& arena, RawDocument& document, ParseOptions o
     document.text = replace_ill_formed_utf8(document.text, kMaxDocumentBytes);
     if (document.text.size() > kMaxDocumentBytes) return too_large_at(document.first_line);
   }
-  if (document.syntax == Syntax::kYaml) return parse_yaml(arena, document.text, options);
+  if (document.syntax == Syntax::kYaml) return parse_any_yaml(arena, document.text, options);
 
   const size_t earlier_warnings = options.warnings ? options.warnings->size() : 0;
   bool is_invalid_json = false;

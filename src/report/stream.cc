@@ -58,7 +58,8 @@ void Stream::add_record(const Record& record) {
 }
 
 void Stream::write_safely(std::string_view text) const {
-  write_(without_runner_commands(text, style_.format));
+  const bool is_plain = style_.format == Format::kJsonl && text.find('#') == std::string_view::npos;
+  is_plain ? write_(text) : write_(without_runner_commands(text, style_.format));
 }
 
 void Stream::finish_text(const Summary& summary) const {

@@ -15,7 +15,8 @@ namespace usher::validation {
 struct Step;
 
 // A place in the object that is being validated: its value, which is null if the field is absent,
-// and all that is needed to report a fault there. Cheap to copy, and valid for the whole run.
+// and all that is needed to report a fault there. Cheap to copy. One that a rule is given, and all
+// that are made from it, are valid until that rule returns.
 //
 // The object has been through Go's types, so a field is absent, or has the type of its schema.
 // Names and texts that are passed in are borrowed until the run ends.
@@ -69,6 +70,8 @@ class Field {
   Field item(size_t index) const { return child(value_.items()[index], pinned().path_ / index); }
   // An entry of a map, printed as "[key]".
   Field entry(Key key) const { return child(value_[key], pinned().path_.key(key.text())); }
+  // Promises that this one outlives its children and its copies, which spares a copy for them.
+  const Field& outliving_children() const { return *(pinned_ = this); }
   const Field& parent() const { return *parent_; }
   const Field& root() const { return parent_ ? parent_->root() : *this; }
 

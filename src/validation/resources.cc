@@ -46,6 +46,9 @@ bool is_standard_quota_resource(std::string_view name) {
 }
 
 bool is_fractional(const Field& quantity) {
+  // Decoding has made it canonical, so it has no decimal point.
+  if (quantity.size() <= 8 && (quantity.text().ends_with("Mi") || quantity.text().ends_with("Gi")))
+    return false;
   const formats::Quantity amount = quantity_of(quantity);
   if (const auto thousandths = amount.scaled(formats::Quantity::kMilli)) {
     return *thousandths % 1000 != 0;

@@ -73,7 +73,7 @@ bool is_within(int64_t number, Step::Range range) {
     const Value value = is_of_child ? fields[rule.field] : field.value();
     const Step* step = next_needing_field(rule.steps, value, field.run());
     if (!step) continue;
-    is_of_child ? run_steps(field.child(rule.field, value), step) : run_steps(field, step);
+    is_of_child ? run_steps(field.child(rule.field, value).outliving_children(), step) : run_steps(field, step);
   }
 }
 
@@ -93,7 +93,7 @@ bool is_within(int64_t number, Step::Range range) {
 // clang-format off
 [[gnu::noinline, gnu::flatten]] void move(const Field& field, const Step& step, const Step* rest) {
   switch (step.op) {
-    case Op::kAt:       return run_rest(field[step.words()], rest);
+    case Op::kAt:       return run_rest(field[step.words()].outliving_children(), rest);
     case Op::kUnnamed:  return run_rest(field.unnamed(), rest);
     case Op::kShownAs:  return run_rest(field.shown_as(step.words()), rest);
     case Op::kShownAt:  return run_rest(field.shown_at(step.words()), rest);
@@ -104,7 +104,7 @@ bool is_within(int64_t number, Step::Range range) {
     if (step.op == Op::kEachKey) {
       run_rest(child.unnamed().with_value(Value::string(child.name())), rest);
     } else {
-      run_rest(child, rest);
+      run_rest(child.outliving_children(), rest);
     }
   }
 }

@@ -13,6 +13,10 @@ namespace usher {
 // arena as it was. Throws ArenaExhausted.
 std::optional<Value> parse_common_yaml(Arena& arena, std::string_view text, int first_line);
 
+// The same, with an error for a document that passes a limit.
+std::optional<Result<Value>> try_common_yaml(Arena& arena, std::string_view text,
+                                             const ParseOptions& options);
+
 // Reads all YAML, and gives the same values and lines where parse_common_yaml() gives any.
 Result<Value> parse_any_yaml(Arena& arena, std::string_view text, const ParseOptions& options);
 

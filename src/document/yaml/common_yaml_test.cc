@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "base/text.h"
 #include "document/json_writer.h"
 
 namespace usher {
@@ -47,6 +48,13 @@ bool expect_readers_to_agree(const std::string& text) {
   return true;
 }
 
+TEST(CommonYaml, TakesTheLineEndsOfWindows) {
+  for (const std::string_view text : kCommonDocuments) {
+    const std::string with_crlf = join(split(text, '\n'), "\r\n");
+    EXPECT_TRUE(expect_readers_to_agree(with_crlf)) << text;
+  }
+}
+
 TEST(CommonYaml, TakesWhatManifestsAreWrittenIn) {
   for (const std::string_view text : kCommonDocuments) {
     EXPECT_TRUE(expect_readers_to_agree(std::string(text))) << text;
@@ -57,7 +65,7 @@ TEST(CommonYaml, LeavesTheRestToLibyaml) {
   const std::string long_key = std::string(1100, 'k') + ": 1\n";
   for (const char* text :
        {"a: &x 1\n", "a: !!str 1\n", "<<: {a: 1}\n", "a: 1\na: 2\n", "a: b\n  c\n", "a: 'b\n c'\n",
-        "1: a\n", "a: .inf\n", "a: [b?]\n", "a: [b:]\n", "a:\tb\n", "a: b\r\n", "a: b", "a: b: c\n",
+        "1: a\n", "a: .inf\n", "a: [b?]\n", "a: [b:]\n", "a:\tb\n", "a: b\rc: d\n", "a: b", "a: b: c\n",
         "a: 1\n...\n", "a: |2\n   b\n", "a: b\xE2\x80\xA8\n", "text\n", long_key.c_str()}) {
     Arena arena;
     EXPECT_FALSE(parse_common_yaml(arena, text, 1)) << text;

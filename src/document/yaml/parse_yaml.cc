@@ -311,12 +311,19 @@ class YamlReader {
 }  // namespace
 
 Result<Value> parse_yaml(Arena& arena, std::string_view text, const ParseOptions& options) {
+  std::optional<Result<Value>> common = try_common_yaml(arena, text, options);
+  return common ? *std::move(common) : parse_any_yaml(arena, text, options);
+}
+
+std::optional<Result<Value>> try_common_yaml(Arena& arena, std::string_view text,
+                                             const ParseOptions& options) {
   std::optional<Value> common;
   Result<Value> tried = run_parser(options, [&] {
     common = parse_common_yaml(arena, text, options.first_line);
     return common.value_or(Value());
   });
-  return common || !tried ? tried : parse_any_yaml(arena, text, options);
+  if (tried && !common) return std::nullopt;
+  return tried;
 }
 
 Result<Value> parse_any_yaml(Arena& arena, std::string_view text, const ParseOptions& options) {
