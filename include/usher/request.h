@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ struct User {
   std::string name = "usher";
   std::vector<std::string> groups = {};
   std::string uid = {};
+  std::map<std::string, std::vector<std::string>> extra = {};
 };
 
 /// What is asked of the cluster about a document. If that is an AdmissionReview, its own request

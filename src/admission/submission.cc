@@ -196,7 +196,11 @@ Value user_info(const User& user, Arena& arena) {
   MapBuilder info(arena, 3);
   if (!user.name.empty()) info.add("username", Value::string(arena, user.name));
   if (!user.uid.empty()) info.add("uid", Value::string(arena, user.uid));
-  return info.add("groups", make_string_list(arena, groups_of(user))).build();
+  info.add("groups", make_string_list(arena, groups_of(user)));
+  if (user.extra.empty()) return info.build();
+  MapBuilder extra(arena, user.extra.size());
+  for (const auto& [key, values] : user.extra) extra.add(arena.copy(key), make_string_list(arena, values));
+  return info.add("extra", extra.build()).build();
 }
 
 }  // namespace usher::admission

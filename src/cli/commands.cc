@@ -8,6 +8,7 @@ std::unique_ptr<Command> make_render_command();
 std::unique_ptr<Command> make_lint_command();
 std::unique_ptr<Command> make_eval_command();
 std::unique_ptr<Command> make_test_command();
+std::unique_ptr<Command> make_diff_command();
 std::unique_ptr<Command> make_import_command();
 std::unique_ptr<Command> make_audit_command();
 std::unique_ptr<Command> make_snapshot_command();
@@ -22,6 +23,7 @@ Commands all_commands() {
   commands.push_back(make_lint_command());
   commands.push_back(make_eval_command());
   commands.push_back(make_test_command());
+  commands.push_back(make_diff_command());
   commands.push_back(make_import_command());
   commands.push_back(make_audit_command());
   commands.push_back(make_snapshot_command());

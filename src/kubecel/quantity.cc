@@ -102,6 +102,11 @@ constexpr cel::Overload kQuantityOverloads[] = {
 
 }  // namespace
 
+const formats::Quantity* quantity_in(Value value) {
+  const auto* quantity = cel::opaque_if<QuantityValue>(value, kQuantityType);
+  return quantity ? &quantity->amount : nullptr;
+}
+
 const cel::Library& quantity_library() {
   static constexpr cel::Library kLibrary = {kQuantityOverloads};
   return kLibrary;

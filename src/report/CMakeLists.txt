@@ -1,1 +1,1 @@
-usher_module(report USES suite)
+usher_module(report USES prove suite)

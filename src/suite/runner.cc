@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "admission/inspect.h"
 #include "admission/judge.h"
 #include "admission/state/identity.h"
 #include "base/go_format.h"
@@ -146,6 +147,27 @@ void check_verdict(const Case& test, const Verdict& verdict, const Verdict& show
   }
 }
 
+// Empty if the case names none.
+Result<policy::PolicySet> own_policy(const Case& test, const State& state) {
+  if (test.policy.empty()) return policy::PolicySet();
+  std::vector<std::string_view> names;
+  for (const policy::BoundPolicy& bound : admission::policies_of(state).all()) {
+    if (bound.policy->name == test.policy) return policy::PolicySet({{bound.policy, bound.bindings}});
+    names.push_back(bound.policy->name);
+  }
+  const std::string_view nearest = closest_spelling(test.policy, names);
+  return failure("there is no validating policy {}{}", go::quote(test.policy),
+                 nearest.empty() ? "" : fmt::format("; did you mean {}?", go::quote(nearest)));
+}
+
+void drop_image_violations(Verdict& verdict) {
+  std::erase_if(verdict.violations, [](const Violation& violation) { return !violation.image.empty(); });
+  if (!verdict.pods) return;
+  Verdict pods = *verdict.pods;
+  drop_image_violations(pods);
+  verdict.pods = std::make_shared<const Verdict>(std::move(pods));
+}
+
 class SuiteRunner {
  public:
   SuiteRunner(const Suite& suite, Coverage& coverage, bool show_secrets)
@@ -199,15 +221,19 @@ class SuiteRunner {
     Request request = test.request;
     request.explain = true;
     request.show_secrets = show_secrets_;
+    const Result<policy::PolicySet> own = own_policy(test, state);
+    if (!own) return result_.errors.push_back({own.error().message, suite_.file, test.line});
     for (const Document& object : test.objects) {
       const size_t errors_before = coverage_.errors();
       policy::Redactions redactions;
-      const Result<Verdict> verdict =
+      Result<Verdict> verdict =
           admission::judge(state, *manifest_of(object), request,
                            {.observer = is_sketch(test) ? &coverage_ : nullptr,
+                            .policies = test.policy.empty() ? nullptr : &*own,
                             .is_sketch = is_sketch(test),
                             .redactions = show_secrets_ ? nullptr : &redactions});
       if (!verdict) return result_.errors.push_back(verdict.error());
+      if (!test.policy.empty()) drop_image_violations(*verdict);
       for (const std::string& notice : verdict->notices) result_.notices.push_back({notice});
       Verdict shown = *verdict;
       if (!show_secrets_) redactions.apply(shown);

@@ -67,6 +67,8 @@ class SuiteReader {
     read_old_object(node, read.request);
     if (node["state"]) read.state = documents(node["state"]);
     read.expect = static_cast<Expectation>(choice(required(node, "expect"), kExpectationNames));
+    read.policy = text(node["policy"]);
+    if (node["policy"] && read.expect == Expectation::kRefuse) fail(node["policy"], "no policy has a part in refuse");
     read.message = text(node["message"]);
     if (node["message"] &&
         (read.expect == Expectation::kAllow || read.expect == Expectation::kSkip)) {
@@ -120,10 +122,21 @@ class SuiteReader {
       request.user.uid = text(user["uid"]);
       for (const SuiteField& group : items(user["groups"]))
         request.user.groups.push_back(text(group));
+      request.user.extra = read_extra(user["extra"]);
     } else if (user) {
       request.user.name = text(user);
     }
     return request;
+  }
+
+  std::map<std::string, std::vector<std::string>> read_extra(const SuiteField& node) {
+    if (node && !node.value.is_map()) fail_type(node, "a map of lists");
+    std::map<std::string, std::vector<std::string>> extra;
+    for (const auto& [key, list] : node.value.entries()) {
+      std::vector<std::string>& values = extra[std::string(key.text())];
+      for (const SuiteField& value : items(node.child(key.text(), list))) values.push_back(text(value));
+    }
+    return extra;
   }
 
   // With no oldObject of its own, an UPDATE starts from the object before its patch.

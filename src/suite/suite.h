@@ -35,8 +35,8 @@ inline constexpr std::string_view kSuiteKeys[] = {"policies", "cases", "bindAll"
 inline constexpr std::string_view kCaseKeys[] = {
     "name",        "object",    "patch",   "oldObject",        "oldPatch", "operation",
     "subresource", "namespace", "user",    "dryRun",           "state",    "cluster",
-    "pods",        "expect",    "message", "auditAnnotations", "mutated",  "mutatedExactly"};
-inline constexpr std::string_view kUserKeys[] = {"username", "groups", "uid"};
+    "pods",        "expect",    "message", "auditAnnotations", "mutated",  "mutatedExactly", "policy"};
+inline constexpr std::string_view kUserKeys[] = {"username", "groups", "uid", "extra"};
 
 // What admission must make of an object.
 struct ExpectedObject {
@@ -51,6 +51,7 @@ struct Case {
   Request request;
   std::vector<Document> state;  // Added to the suite's, or in place of those of the same name.
 
+  std::string policy = {};  // If set, the outcome is that of this validating policy alone.
   Expectation expect = Expectation::kAllow;
   std::string message;  // Must be part of the message that goes with the outcome.
   // No value means that there must be no such annotation.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,7 +16,26 @@
 namespace usher {
 namespace {
 
-constexpr size_t kMostProgramInput = 4096;  // What any pipe holds, so writing never blocks.
+// Unlike a pipe it holds any amount, so writing never waits for the program.
+class FileInMemory {
+ public:
+  explicit FileInMemory(std::string_view text)
+      : descriptor_(memfd_create("input", MFD_CLOEXEC)),
+        is_written_(descriptor_ >= 0 && pwrite(descriptor_, text.data(), text.size(), 0) == std::ssize(text)) {}
+  FileInMemory(const FileInMemory&) = delete;
+  FileInMemory& operator=(const FileInMemory&) = delete;
+  ~FileInMemory() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  bool is_written() const { return is_written_; }
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+  bool is_written_;
+};
+
 class Pipe {
  public:
   Pipe() : is_open_(pipe2(ends_, O_CLOEXEC) == 0) {}
@@ -95,14 +115,10 @@ bool read_some(int descriptor, std::string& out) {
 
 Result<ProgramOutcome> run_program(const Program& program) {
   const std::string& name = program.arguments.at(0);
-  Pipe input;
+  const FileInMemory input(program.input);
   Pipe output;
-  if (!input.is_open() || !output.is_open() || program.input.size() > kMostProgramInput ||
-      write(input.writer(), program.input.data(), program.input.size()) < 0) {
-    return failure("cannot pass {} its input", name);
-  }
-  input.close_writer();
-  const Result<pid_t> child = spawn(program, input.reader(), output.writer());
+  if (!input.is_written() || !output.is_open()) return failure("cannot pass {} its input", name);
+  const Result<pid_t> child = spawn(program, input.descriptor(), output.writer());
   if (!child) return child.error();
   output.close_writer();
 

@@ -11,7 +11,7 @@ namespace usher {
 
 struct Program {
   std::vector<std::string> arguments;  // The first is looked for on PATH. No shell is involved.
-  std::string input;                   // At most 4 KiB.
+  std::string input;
   std::chrono::steady_clock::time_point deadline;
   std::stop_token stop = {};
   std::vector<std::string> environment = {};  // "NAME=value", over usher's own.

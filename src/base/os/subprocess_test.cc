@@ -16,6 +16,11 @@ TEST(Subprocess, PassesInputAndOutput) {
   EXPECT_FALSE(run_for(30'000, {"false"})->succeeded);
 }
 
+TEST(Subprocess, PassesMoreThanAPipeHolds) {
+  const Program program = {{"cat"}, std::string(500'000, 'x'), std::chrono::steady_clock::time_point::max()};
+  EXPECT_EQ(run_program(program)->output, program.input);
+}
+
 TEST(Subprocess, TakesSettingsOverItsOwn) {
   const Program program = {.arguments = {"printenv", "HOME"},
                            .deadline = std::chrono::steady_clock::time_point::max(),

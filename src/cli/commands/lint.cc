@@ -5,7 +5,9 @@
 #include "cli/command.h"
 #include "cli/io/selection.h"
 #include "cli/options/request_options.h"
+#include "cli/options/solver_options.h"
 #include "cli/options/state_options.h"
+#include "prove/lint.h"
 #include "report/lint.h"
 
 namespace usher::cli {
@@ -28,6 +30,8 @@ class LintCommand final : public Command {
     flags.push_back(state_.static_manifests_flag());
     add_user_flags(author_, flags);
     flags.push_back({"--strict", &strict_, "", "Fail on type warnings and advice too"});
+    flags.push_back({"--prove", &proves_, "", "Find validations that can never fail, never pass, or give an error"});
+    flags.push_back(solver_.timeout_flag());
     flags.push_back(output_flag(format_));
     return flags;
   }
@@ -37,6 +41,7 @@ class LintCommand final : public Command {
     if (selection_.paths.empty() && state_.static_manifests.empty()) {
       remarks.errors.push_back({"name the policies to lint, or - to pipe them in"});
     }
+    solver_.check(remarks);
     check_stdin_used_once({selection_.paths, state_.paths}, remarks);
     if (!remarks.errors.empty()) return give_up(remarks, format_, console);
     const std::vector<StateInput> clusters = read_states(state_, remarks);
@@ -69,6 +74,7 @@ class LintCommand final : public Command {
     std::vector<Remarks> by_version;
     for (const StateInput& cluster : clusters) {
       LintResults results = lint(documents, cluster, author());
+      if (proves_) prove::add_proved_advice(documents, cluster, solver_.timeout(), results);
       by_version.push_back({.errors = results.errors, .notices = results.notices});
       // A CRD has a report only on some versions. Documents may share a line and a name.
       std::map<std::tuple<std::string, int, std::string>, size_t> repeats;
@@ -113,6 +119,8 @@ class LintCommand final : public Command {
   Selection selection_;
   StateOptions state_;
   User author_ = {.name = ""};
+  SolverOptions solver_;
+  bool proves_ = false;
   bool strict_ = false;
   std::string format_ = "text";
 };

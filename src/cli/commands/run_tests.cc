@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/commands/generate_tests.h"
 #include "cli/options/request_options.h"
+#include "cli/options/solver_options.h"
 #include "cli/options/state_options.h"
 #include "document/decimal.h"
 #include "report/suite.h"
@@ -37,7 +39,8 @@ class TestCommand final : public Command {
   Help help() const override {
     return {"test", "Run policy tests",
             "  usher test policies/\n"
-            "  usher test --min-coverage 100 -o junit . > report.xml\n"};
+            "  usher test --min-coverage 100 -o junit . > report.xml\n"
+            "  usher test --generate policies/ > usher-test.yaml\n"};
   }
 
   Flags flags() override {
@@ -49,6 +52,9 @@ class TestCommand final : public Command {
          "and which branches never ran"},
         {"--min-coverage", &min_coverage_, "PERCENT",
          "Fail if fewer validations and mutations than this are covered"},
+        {"--generate", &generates_, "",
+         "The paths are policies: print a suite that takes each validation both ways"},
+        solver_.timeout_flag(),
         state_.version_flag(),
         state_.bind_all_flag(),
         state_.typed_flag(),
@@ -64,7 +70,9 @@ class TestCommand final : public Command {
     if (!minimum || *minimum < 0 || *minimum > 100) {
       remarks.errors.push_back({"--min-coverage takes a number from 0 to 100"});
     }
+    solver_.check(remarks);
     if (!remarks.errors.empty()) return give_up(remarks, format_, console);
+    if (generates_) return generate(*defaults, console);
 
     report::Stream stream = console.open_report(format_);
     report::TestTally tally = {.min_coverage = *minimum};
@@ -94,6 +102,19 @@ class TestCommand final : public Command {
   }
 
  private:
+  ExitStatus generate(StateInput cluster, Console& console) const {
+    if (paths_.empty() || contains(paths_, "-") || cluster.typed) {
+      return give_up({.errors = {{"--generate needs the policies' files or folders, and no --typed"}}}, "text", console);
+    }
+    SuiteFiles files(console);
+    for (const std::string& path : paths_) {
+      const Result<std::vector<Document>> documents = files.load(path);
+      if (!documents) return give_up({.errors = {documents.error()}}, "text", console);
+      cluster.documents.insert(cluster.documents.end(), documents->begin(), documents->end());
+    }
+    return generate_tests(paths_, std::move(cluster), solver_.timeout(), console);
+  }
+
   static std::vector<InputFile> find_suites(const std::string& path) {
     std::vector<InputFile> files = list_files({&path, 1});
     std::erase_if(files, [](const InputFile& file) {
@@ -147,6 +168,8 @@ class TestCommand final : public Command {
 
   std::vector<std::string> paths_;
   StateOptions state_;
+  SolverOptions solver_;
+  bool generates_ = false;
   bool shows_coverage_ = false;
   bool show_secrets_ = false;
   std::string min_coverage_;

@@ -1,6 +1,7 @@
 #include "cli/options/request_options.h"
 
 #include "admission/state/identity.h"
+#include "base/text.h"
 
 namespace usher::cli {
 
@@ -15,15 +16,17 @@ Flag show_secrets_flag(bool& show_secrets) {
 }
 
 void RequestOptions::add_flags(Flags& flags) {
-  static constexpr std::string_view kOperations[] = {"CREATE", "UPDATE", "DELETE"};
+  static constexpr std::string_view kOperations[] = {"CREATE", "UPDATE", "DELETE", "CONNECT"};
   flags.push_back(
       {"--operation", &operation_, "VERB",
-       "CREATE, UPDATE or DELETE (default: UPDATE for objects that --old has, else CREATE)",
+       "CREATE, UPDATE or DELETE (default: UPDATE for objects that --old has, else CREATE). "
+       "An AdmissionReview says its own, which may be CONNECT",
        kOperations});
   flags.push_back({"--old", &old_paths_, "PATH", "The objects as they are now; repeatable"});
   flags.push_back({"--subresource", &common_.subresource, "NAME",
                    "Update a subresource, such as status or scale"});
   add_user_flags(common_.user, flags);
+  flags.push_back({"--as-extra", &extra_, "KEY=VALUE", "In request.userInfo.extra; repeatable"});
   flags.push_back({"--dry-run", &common_.dry_run, "", "Set request.dryRun"});
   flags.push_back(show_secrets_flag(common_.show_secrets));
 }
@@ -31,7 +34,16 @@ void RequestOptions::add_flags(Flags& flags) {
 void RequestOptions::load(const State& state, std::string_view default_namespace,
                           Remarks& remarks) {
   common_.default_namespace = default_namespace;
-  if (operation_ == "UPDATE") common_.operation = Operation::kUpdate;
+  for (const std::string& pair : extra_) {
+    const size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      remarks.errors.push_back(failure("--as-extra: write KEY=VALUE, not \"{}\"", printable(pair)));
+    } else {
+      common_.user.extra[pair.substr(0, equals)].push_back(pair.substr(equals + 1));
+    }
+  }
+  // With no old object this is an error for a manifest, and a review ignores it.
+  if (operation_ == "UPDATE" || operation_ == "CONNECT") common_.operation = Operation::kUpdate;
   if (operation_ == "DELETE") common_.operation = Operation::kDelete;
   for (const Document& old : remarks.take(load_documents(old_paths_, {}))) {
     const auto [earlier, is_new] =

@@ -36,6 +36,7 @@ class RequestOptions {
  private:
   Request common_;
   std::string operation_;
+  std::vector<std::string> extra_;
   std::vector<std::string> old_paths_;
   std::map<std::string, Document> old_objects_;
 };

@@ -1,0 +1,1 @@
+usher_module(prove USES admission)
