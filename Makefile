@@ -24,6 +24,7 @@ tuned:
 	cmake --build build/tuned --clean-first --target usher usher_manual
 
 demo: all
+	@tools/install-packages solver
 	@examples/demo.sh
 
 test:

@@ -1,6 +1,6 @@
 """Runs an instrumented usher on usual work, and writes the profile that `make tuned` builds with.
 
-    python3 -m bench.train PROGRAM PROFILE
+python3 -m bench.train PROGRAM PROFILE
 """
 
 import os

@@ -19,5 +19,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
 # Loaded on first use: for clusters and registries, for OpenPGP, and for the prompt of `eval`.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, libcurl4, librnp0, libedit2 | libreadline8")
+# For `diff`, `test --generate` and `lint --prove`.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS z3)
 
 include(CPack)

@@ -86,6 +86,10 @@ def cron() -> list[bytes]:
     return [b"*/5 1-3,7 ? jan-DEC mon", b"CRON_TZ=UTC @daily", b"@every 1h2.5m"]
 
 
+def solver_text() -> list[bytes]:
+    return [b'^(a|b+)[^c]{1,3}$\0((t1 "a""\\u{e9}") (t2 (- 3)))', b"(?i)k*\0((t1 0) (t2 7))"]
+
+
 def image_reference() -> Iterator[bytes]:
     cases = json.loads((CASES / "images/cases.json").read_bytes())
     for image in {image.encode() for case in cases for image in case.get("images", [])}:
@@ -181,6 +185,7 @@ SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
         manifest,
         quantity,
         regex,
+        solver_text,
         repository,
         review,
         yaml_readers,

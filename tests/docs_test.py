@@ -40,7 +40,7 @@ class Docs(unittest.TestCase):
 
     def test_the_readme_shows_real_denials(self):
         transcripts = [text for language, text in blocks("README.md") if language == "console"]
-        self.assertEqual(len(transcripts), 2)
+        self.assertEqual(len(transcripts), 3)
         for transcript in transcripts:
             self.assert_transcript(transcript, ROOT)
 

@@ -199,7 +199,8 @@ Value user_info(const User& user, Arena& arena) {
   info.add("groups", make_string_list(arena, groups_of(user)));
   if (user.extra.empty()) return info.build();
   MapBuilder extra(arena, user.extra.size());
-  for (const auto& [key, values] : user.extra) extra.add(arena.copy(key), make_string_list(arena, values));
+  for (const auto& [key, values] : user.extra)
+    extra.add(arena.copy(key), make_string_list(arena, values));
   return info.add("extra", extra.build()).build();
 }
 

@@ -99,8 +99,8 @@ ExitStatus run_command_line(std::span<const char* const> arguments, Console& con
     parser->footer(fmt::format("Examples:\n{}\nExit status: {}", help.examples, kExitStatuses));
     flags = settings.flags_of(*command);
     for (const Flag& flag : flags) {
- options.push_back(is_needed(flag, arguments) ? add_flag(*parser, flag) : nullptr);
-}
+      options.push_back(is_needed(flag, arguments) ? add_flag(*parser, flag) : nullptr);
+    }
   }
   if (!chosen && !first.empty() && !first.starts_with('-')) {
     return report_unknown_command(first, commands, console);

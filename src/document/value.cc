@@ -55,11 +55,11 @@ Value Value::list(Arena& arena, std::span<const Value> items, std::span<const ui
   auto* copy = static_cast<Value*>(arena.allocate(items.size_bytes() + lines.size_bytes()));
   std::copy(items.begin(), items.end(), copy);
   std::ranges::copy(lines, reinterpret_cast<uint32_t*>(copy + items.size()));
-  return {header(ValueKind::kList, items.size()) | (lines.empty() ? 0 : kHasLines),
-          copy};
+  return {header(ValueKind::kList, items.size()) | (lines.empty() ? 0 : kHasLines), copy};
 }
 
-[[gnu::noinline]] Value Value::map(Arena& arena, std::span<const Entry> entries, std::span<const uint32_t> lines) {
+[[gnu::noinline]] Value Value::map(Arena& arena, std::span<const Entry> entries,
+                                   std::span<const uint32_t> lines) {
   const size_t slots = index_slots(entries.size());
   auto* kept = static_cast<Entry*>(
       arena.allocate(entries.size_bytes() + slots * sizeof(uint32_t) + lines.size_bytes()));

@@ -67,8 +67,9 @@ bool has_name_part_shape(std::string_view text) {
          find_byte_where(text, kIsNotOfNamePart) == text.size();
 }
 
-[[gnu::cold, gnu::noinline]] NameFaults word_faults(std::string_view text, size_t longest, bool has_shape,
-                                     std::string_view shape_fault, Use use) {
+[[gnu::cold, gnu::noinline]] NameFaults word_faults(std::string_view text, size_t longest,
+                                                    bool has_shape, std::string_view shape_fault,
+                                                    Use use) {
   NameFaults faults;
   if (text.size() > longest) {
     faults.push_back(

@@ -22,7 +22,8 @@ std::string describe_params(const Enforcement& enforcement) {
   std::string text = params->namespaced ? "namespaced" : "cluster-scoped";
   for (const auto& [in_namespace, objects] : params->by_namespace) {
     Arena arena;
-    for (const policy::Param& param : policy::choose_params(*enforcement.binding, params, in_namespace, arena).params) {
+    for (const policy::Param& param :
+         policy::choose_params(*enforcement.binding, params, in_namespace, arena).params) {
       if (param.manifest) text += to_json(param.manifest->value(), kGoJson);
     }
   }
@@ -47,7 +48,8 @@ std::string describe_for_plugins(const Manifest* manifest) {
   std::string text(object["status"]["phase"].text() == "Terminating" ? "terminating" : "");
   std::set<std::string> labels;
   for (const auto& [key, value] : object["metadata"]["labels"].entries()) {
-    if (key.text().starts_with("pod-security.kubernetes.io/")) labels.insert(concatenate({key.text(), value.text()}));
+    if (key.text().starts_with("pod-security.kubernetes.io/"))
+      labels.insert(concatenate({key.text(), value.text()}));
   }
   return text + join(labels, " ");
 }
@@ -60,7 +62,8 @@ DocumentsByIdentity documents_of(const Cluster& cluster) {
     const Manifest& manifest = *manifest_of(document);
     all[image::is_image_document(manifest.value())
             ? to_json(manifest.value(), kGoJson)
-            : admission::identity_of(document, cluster.state, cluster.input.default_namespace)] = &manifest;
+            : admission::identity_of(document, cluster.state, cluster.input.default_namespace)] =
+        &manifest;
   }
   return all;
 }
@@ -72,13 +75,15 @@ bool is_read_elsewhere(const Manifest& manifest, const State& state) {
     return true;
   }
   for (const policy::BoundPolicy& bound : admission::mutating_policies_of(state).all()) {
-    const bool is_its_param = bound.policy->param_kind && bound.policy->param_kind->kind == manifest.kind();
+    const bool is_its_param =
+        bound.policy->param_kind && bound.policy->param_kind->kind == manifest.kind();
     if (is_its_param || manifest.kind() == "Namespace") return true;
   }
   const std::string_view group = kube::split_api_version(manifest.api_version()).group;
   if (manifest.kind() == "Namespace") return admission::cluster_of(state).is_complete();
-  return contains(kube::kStoredKindNames, manifest.kind()) || group == "rbac.authorization.k8s.io" ||
-         group == "apiextensions.k8s.io" || group == "usher" || manifest.kind().ends_with("WebhookConfiguration");
+  return contains(kube::kStoredKindNames, manifest.kind()) ||
+         group == "rbac.authorization.k8s.io" || group == "apiextensions.k8s.io" ||
+         group == "usher" || manifest.kind().ends_with("WebhookConfiguration");
 }
 
 const policy::BoundPolicy* find_policy(const State& state, std::string_view name) {
@@ -89,7 +94,8 @@ const policy::BoundPolicy* find_policy(const State& state, std::string_view name
 }
 
 int line_of_difference(const Manifest& manifest, const Difference& difference) {
-  if (!difference.before.is_string() || !difference.after.is_string()) return manifest.line_of(difference.path);
+  if (!difference.before.is_string() || !difference.after.is_string())
+    return manifest.line_of(difference.path);
   const std::string_view before = difference.before.text();
   const auto same = std::ranges::mismatch(before, difference.after.text()).in1 - before.begin();
   return manifest.line_within(difference.path, static_cast<size_t>(same));
@@ -102,7 +108,8 @@ std::optional<ChangedLine> first_difference(const Manifest* before, const Manife
   }
   std::vector<Difference> all = differences(before->value(), after->value());
   std::erase_if(all, [](const Difference& difference) {
-    return difference.path[0] == PathStep("metadata") || difference.path.back() == PathStep("message") ||
+    return difference.path[0] == PathStep("metadata") ||
+           difference.path.back() == PathStep("message") ||
            difference.path.back() == PathStep("messageExpression");
   });
   if (all.empty()) return std::nullopt;
@@ -110,8 +117,9 @@ std::optional<ChangedLine> first_difference(const Manifest* before, const Manife
     return std::ranges::mismatch(preferred, difference.path).in1 == preferred.end();
   });
   const Difference& chosen = own == all.end() ? all[0] : *own;
-  return ChangedLine{before, chosen.kind == Difference::Kind::kAdded ? 0 : line_of_difference(*before, chosen),
-                     after, chosen.kind == Difference::Kind::kRemoved ? 0 : line_of_difference(*after, chosen)};
+  return ChangedLine{
+      before, chosen.kind == Difference::Kind::kAdded ? 0 : line_of_difference(*before, chosen),
+      after, chosen.kind == Difference::Kind::kRemoved ? 0 : line_of_difference(*after, chosen)};
 }
 
 const policy::Binding* find_binding(const policy::BoundPolicy& bound, std::string_view name) {
@@ -121,12 +129,15 @@ const policy::Binding* find_binding(const policy::BoundPolicy& bound, std::strin
   return nullptr;
 }
 
-const Manifest* first_param(const State& state, const policy::Policy& policy, const policy::Binding& binding) {
+const Manifest* first_param(const State& state, const policy::Policy& policy,
+                            const policy::Binding& binding) {
   const policy::ParamSet* params =
       policy.param_kind ? admission::cluster_of(state).find_params(*policy.param_kind) : nullptr;
-  if (!params || params->by_namespace.empty() || policy.param_kind->kind == "Secret") return nullptr;
+  if (!params || params->by_namespace.empty() || policy.param_kind->kind == "Secret")
+    return nullptr;
   Arena arena;
-  const auto chosen = policy::choose_params(binding, params, params->by_namespace.begin()->first, arena);
+  const auto chosen =
+      policy::choose_params(binding, params, params->by_namespace.begin()->first, arena);
   return chosen.params.empty() ? nullptr : chosen.params[0].manifest;
 }
 
@@ -140,11 +151,13 @@ Change::Change(const Cluster& before, const Cluster& after) {
       const Manifest* other = found == sides[1 - side].end() ? nullptr : found->second;
       if (other && same_value(other->value(), manifest->value())) continue;
       const bool is_namespace = manifest->kind() == "Namespace";
-      if (is_namespace && !contains(namespaces, manifest->name())) namespaces.push_back(manifest->name());
+      if (is_namespace && !contains(namespaces, manifest->name()))
+        namespaces.push_back(manifest->name());
       if (is_read_elsewhere(*manifest, (side == 0 ? before : after).state) ||
           (is_namespace && describe_for_plugins(manifest) != describe_for_plugins(other))) {
-        beyond_proof = fmt::format("{}:{}: usher cannot reason about a change to {}", manifest->file(), manifest->line(),
-                                   manifest->kind().empty() ? "an image policy" : concatenate({"a ", manifest->kind()}));
+        beyond_proof = fmt::format(
+            "{}:{}: usher cannot reason about a change to {}", manifest->file(), manifest->line(),
+            manifest->kind().empty() ? "an image policy" : concatenate({"a ", manifest->kind()}));
       }
     }
   }
@@ -156,7 +169,8 @@ Change::Change(const Cluster& before, const Cluster& after) {
   }
   for (const Enforcement& one :
        enforcements_of(admission::policies_of(after.state), admission::cluster_of(after.state))) {
-    const bool is_same = (namespaces.empty() || !reads_namespace(one)) && earlier.erase(describe_enforcement(one)) > 0;
+    const bool is_same = (namespaces.empty() || !reads_namespace(one)) &&
+                         earlier.erase(describe_enforcement(one)) > 0;
     (is_same ? common : only_after).push_back(one);
   }
   for (const auto& [description, one] : earlier) only_before.push_back(one);
@@ -165,7 +179,8 @@ Change::Change(const Cluster& before, const Cluster& after) {
 ChangedLine find_changed_line(const State& before, const State& after, const Violation& violation) {
   const policy::BoundPolicy* was = find_policy(before, violation.policy);
   const policy::BoundPolicy* is = find_policy(after, violation.policy);
-  const Path validation = {"spec", "validations", static_cast<size_t>(violation.expression_index.value_or(0))};
+  const Path validation = {"spec", "validations",
+                           static_cast<size_t>(violation.expression_index.value_or(0))};
   if (const auto line = first_difference(was ? was->policy->manifest.get() : nullptr,
                                          is ? is->policy->manifest.get() : nullptr, validation)) {
     return *line;

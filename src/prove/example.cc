@@ -19,10 +19,8 @@ Result<Verdict> Example::judge(const State& in, const admission::Hooks& hooks) c
 
 Result<Verdict> Example::judge(const State& in, const Manifest& manifest,
                                const admission::Hooks& hooks, bool renders) const {
-  Request request = {.subresource = subresource,
-                     .dry_run = is_dry_run,
-                     .judge_pods = false,
-                     .render = renders};
+  Request request = {
+      .subresource = subresource, .dry_run = is_dry_run, .judge_pods = false, .render = renders};
   if (verb == kube::Verb::kDelete) request.operation = Operation::kDelete;
   if (verb == kube::Verb::kUpdate) {
     request.operation = Operation::kUpdate;

@@ -33,7 +33,8 @@ void add_proved_advice(const std::vector<Document>& documents, const StateInput&
     const auto report = report_on(*bound.policy->manifest);
     if (report == results.reports.end() || bound.bindings.empty()) continue;
     std::ranges::move(prove_advice(*built.state, bound, limit), std::back_inserter(report->advice));
-    std::ranges::sort(report->advice, {}, [](const Advice& one) { return std::tie(one.line, one.id, one.message); });
+    std::ranges::sort(report->advice, {},
+                      [](const Advice& one) { return std::tie(one.line, one.id, one.message); });
   }
 }
 

@@ -42,7 +42,8 @@ void add_scenarios_of(const kube::Kind& resource, std::vector<Scenario>& scenari
     const bool is_unknown = resource.origin == kube::KindOrigin::kGuessed && !is_updated;
     for (const Verb verb : {Verb::kCreate, Verb::kConnect, Verb::kUpdate, Verb::kDelete}) {
       const Verb usual = part.kind.ends_with("Options") ? Verb::kConnect : Verb::kCreate;
-      if (is_unknown || (!is_updated && verb == usual)) scenarios.push_back({&resource, verb, &part});
+      if (is_unknown || (!is_updated && verb == usual))
+        scenarios.push_back({&resource, verb, &part});
     }
   }
 }
@@ -71,7 +72,8 @@ std::vector<const kube::Kind*> unknown_kinds(const kube::Catalog& catalog, RuleN
     for (const std::string_view name : names.subresources) {
       if (name == "scale") parts.push_back({name, "autoscaling", "v1", "Scale"});
       if (name == "status") parts.push_back({name, kind.group, kind.version, kind.kind});
-      if (name != "scale" && name != "status" && !name.empty()) parts.push_back({name, kind.group, kind.version, ""});
+      if (name != "scale" && name != "status" && !name.empty())
+        parts.push_back({name, kind.group, kind.version, ""});
     }
     kind.subresources = parts.span();
     for (const bool namespaced : {true, false}) {
@@ -96,8 +98,8 @@ auto rank_of(const Scenario& scenario) {
   return std::tuple(scenario.needs_review(), scenario.is_of_unknown_kind() && !resource.namespaced,
                     scenario.part != nullptr, scenario.verb, scenario.is_of_unknown_kind(),
                     resource.version == Scenario::kOtherVersion,
-                    std::ranges::find(kUsualKinds, resource.kind) - kUsualKinds,
-                    resource.plural, resource.group, resource.version, scenario.subresource());
+                    std::ranges::find(kUsualKinds, resource.kind) - kUsualKinds, resource.plural,
+                    resource.group, resource.version, scenario.subresource());
 }
 
 }  // namespace
@@ -138,7 +140,8 @@ bool may_match(const policy::Matcher& matcher, const Scenario& scenario) {
 }
 
 std::vector<Scenario> all_scenarios(const kube::Catalog& catalog,
-                                    std::span<const policy::Matcher* const> matchers, Arena& arena) {
+                                    std::span<const policy::Matcher* const> matchers,
+                                    Arena& arena) {
   RuleNames names;
   for (const policy::Matcher* matcher : matchers) {
     for (const policy::ResourceRule& rule : matcher->rules) names.add(rule);

@@ -33,7 +33,9 @@ class PolicyProver {
   // The requests of one scenario, and what each validation makes of them.
   struct Part {
     Part(PolicyProver& prover, const Scenario& scenario)
-        : request(prover.functions_, scenario), decisions(request), search(request, prover.solver_, prover.state_) {}
+        : request(prover.functions_, scenario),
+          decisions(request),
+          search(request, prover.solver_, {prover.state_}) {}
 
     SymbolicRequest request;
     Decisions decisions;
@@ -62,7 +64,8 @@ class PolicyProver {
 
   // A request of that scenario on which the validation has the outcome. With `others_pass`, all
   // other validations must pass too.
-  std::optional<Example> find(size_t scenario, size_t validation, Outcome outcome, bool others_pass, size_t effort) {
+  std::optional<Example> find(size_t scenario, size_t validation, Outcome outcome, bool others_pass,
+                              size_t effort) {
     Part& part = part_at(scenario);
     std::vector<Term> conditions = {part.with_own_params[validation].*outcome};
     for (size_t i = 0; others_pass && i < policy_.validations.size(); ++i) {
@@ -72,7 +75,8 @@ class PolicyProver {
       const OutcomeWatch watch = watched(example);
       for (size_t i = 0; i < policy_.validations.size(); ++i) {
         const Outcome wanted = i == validation ? outcome : &ValidationOutcomes::passes;
-        if ((i == validation || others_pass) && !contains(watch.seen, std::pair(policy_.validations[i].expression, wanted))) {
+        if ((i == validation || others_pass) &&
+            !contains(watch.seen, std::pair(policy_.validations[i].expression, wanted))) {
           return false;
         }
       }
@@ -95,7 +99,8 @@ class PolicyProver {
 
   OutcomeWatch watched(const Example& example) const {
     OutcomeWatch watch;
-    if (!example.judge(state_, {.observer = &watch, .find_causes = false, .policies = &alone_})) watch.seen.clear();
+    if (!example.judge(state_, {.observer = &watch, .find_causes = false, .policies = &alone_}))
+      watch.seen.clear();
     return watch;
   }
 
@@ -112,10 +117,12 @@ class PolicyProver {
   std::vector<ValidationOutcomes> outcomes_in(Part& part, bool for_any_params) const {
     std::vector<ValidationOutcomes> all;
     for (const Enforcement& enforcement : enforcements_) {
-      const std::vector<ValidationOutcomes> more = part.decisions.outcomes(enforcement, for_any_params);
+      const std::vector<ValidationOutcomes> more =
+          part.decisions.outcomes(enforcement, for_any_params);
       if (all.empty()) all = more;
       for (size_t i = 0; i < all.size(); ++i) {
-        for (const Outcome outcome : {&ValidationOutcomes::passes, &ValidationOutcomes::fails, &ValidationOutcomes::errs}) {
+        for (const Outcome outcome :
+             {&ValidationOutcomes::passes, &ValidationOutcomes::fails, &ValidationOutcomes::errs}) {
           all[i].*outcome = part.request.terms.either(all[i].*outcome, more[i].*outcome);
         }
       }
@@ -143,30 +150,41 @@ void find_both(PolicyProver& prover, size_t validation, size_t effort, Validatio
   for (size_t scenario = 0; scenario < prover.size() && !found.failing; ++scenario) {
     found.failing = find(scenario, &ValidationOutcomes::fails);
     if (!found.failing) continue;
-    if (auto passing = find(scenario, &ValidationOutcomes::passes)) found.passing = std::move(passing);
+    if (auto passing = find(scenario, &ValidationOutcomes::passes))
+      found.passing = std::move(passing);
   }
   for (size_t scenario = 0; scenario < prover.size() && !found.passing; ++scenario) {
     found.passing = find(scenario, &ValidationOutcomes::passes);
   }
 }
 
-std::optional<Advice> advice_on(PolicyProver& prover, size_t index, const policy::Expression& expression) {
+std::optional<Advice> advice_on(PolicyProver& prover, size_t index,
+                                const policy::Expression& expression) {
   const auto advice = [&](std::string id, std::string_view text) {
     return Advice{std::move(id), fmt::format("validations[{}] {}", index, text), expression.line()};
   };
   for (size_t scenario = 0; scenario < prover.size(); ++scenario) {
     const auto example = prover.find(scenario, index, &ValidationOutcomes::errs, false, 0);
     if (!example) continue;
-    const std::string old = example->old_object.is_null() ? "" : ", which replaces " + to_json(example->old_object, kGoJson);
-    return advice("can-err", fmt::format("gives the error \"{}\" on the {} {}{}", prover.watched(*example).errors[&expression],
-                                         kube::name_of(example->verb), "of " + to_json(example->object, kGoJson), old));
+    const std::string old = example->old_object.is_null()
+                                ? ""
+                                : ", which replaces " + to_json(example->old_object, kGoJson);
+    return advice("can-err", fmt::format("gives the error \"{}\" on the {} {}{}",
+                                         prover.watched(*example).errors[&expression],
+                                         kube::name_of(example->verb),
+                                         "of " + to_json(example->object, kGoJson), old));
   }
   // That is how a policy denies all that its conditions select.
   if (expression.ast().root->literal.is_false()) return std::nullopt;
-  const bool never_fails = prover.proves_never(index, {&ValidationOutcomes::fails, &ValidationOutcomes::errs});
+  const bool never_fails =
+      prover.proves_never(index, {&ValidationOutcomes::fails, &ValidationOutcomes::errs});
   const bool never_passes = prover.proves_never(index, {&ValidationOutcomes::passes});
-  if (never_fails && never_passes) return advice("never-runs", "is never evaluated: no request meets the policy's rules and conditions");
-  if (never_fails) return advice("never-fails", "is true of every request that the policy matches, so it checks nothing");
+  if (never_fails && never_passes)
+    return advice("never-runs",
+                  "is never evaluated: no request meets the policy's rules and conditions");
+  if (never_fails)
+    return advice("never-fails",
+                  "is true of every request that the policy matches, so it checks nothing");
   if (never_passes) return advice("never-passes", "is true of no request that the policy matches");
   return std::nullopt;
 }
@@ -194,10 +212,12 @@ std::vector<Advice> prove_advice(const State& state, const policy::BoundPolicy& 
   try {
     PolicyProver prover(state, bound, limit);
     for (size_t i = 0; i < policy.validations.size() && prover.size() > 0; ++i) {
-      if (auto advice = advice_on(prover, i, *policy.validations[i].expression)) all.push_back(*std::move(advice));
+      if (auto advice = advice_on(prover, i, *policy.validations[i].expression))
+        all.push_back(*std::move(advice));
     }
   } catch (const LimitExceeded& exceeded) {
-    all.push_back({"not-proved", fmt::format("proving this policy {}", exceeded.what()), policy.manifest->line()});
+    all.push_back({"not-proved", fmt::format("proving this policy {}", exceeded.what()),
+                   policy.manifest->line()});
   }
   return all;
 }

@@ -13,7 +13,6 @@ namespace {
 
 using prove::Direction;
 using prove::Example;
-using prove::Finding;
 
 constexpr std::string_view kProofAssumes[] = {
     "objects follow their kinds' schemas",
@@ -28,11 +27,12 @@ struct Denial {
   prove::ChangedLine changed = {};
 };
 
-Denial denial_of(const Example& example, Direction direction, const State& before, const State& after) {
+Denial denial_of(const Example& example, Direction direction, const State& before,
+                 const State& after) {
   Denial denial = {to_yaml(example.object), ""};
   const Result<ParsedManifests> parsed = parse_manifests(denial.yaml, "<example>");
-  const Result<Verdict> verdict =
-      example.judge(direction == Direction::kNewlyAdmitted ? before : after, *parsed->manifests.at(0), {});
+  const Result<Verdict> verdict = example.judge(
+      direction == Direction::kNewlyAdmitted ? before : after, *parsed->manifests.at(0), {});
   denial.message = verdict->message;
   for (const Violation& violation : verdict->violations) {
     if (denial.violation || !contains(violation.actions, Action::kDeny)) continue;
@@ -49,7 +49,10 @@ void write_example(const Example& example, const Denial& denial, JsonWriter& jso
   json.string_if_any("subresource", example.subresource);
   if (example.user.size() > 0) {
     const Value name = example.user["username"];
-    json.key("user").begin_object().key("username").string(name.is_null() ? User().name : name.text());
+    json.key("user")
+        .begin_object()
+        .key("username")
+        .string(name.is_null() ? User().name : name.text());
     for (const auto& [key, value] : example.user.entries()) {
       if (key.text() != "username") json.key(key.text()).value(value);
     }
@@ -60,25 +63,30 @@ void write_example(const Example& example, const Denial& denial, JsonWriter& jso
   json.key("denial").begin_object().key("message").string(denial.message);
   if (const auto& violation = denial.violation) {
     json.key("policy").string(violation->policy).string_if_any("field", violation->field);
-    json.key("policyFile").string(violation->policy_file).key("policyLine").integer(violation->policy_line);
+    json.key("policyFile")
+        .string(violation->policy_file)
+        .key("policyLine")
+        .integer(violation->policy_line);
   }
   json.end_object().end_object();
 }
 
-void write_report(const DifferenceReport& report, const State& before, const State& after, JsonWriter& json) {
-  const Finding& finding = report.finding;
+void write_report(const DifferenceReport& report, const State& before, const State& after,
+                  JsonWriter& json) {
+  const prove::Finding& finding = report.finding;
   json.key(report.direction == Direction::kNewlyAdmitted ? "newlyAdmitted" : "newlyDenied");
   json.begin_object().key("result").string(prove::kFindingNames[static_cast<size_t>(finding.kind)]);
   if (finding.example) {
     json.key("examples").begin_array();
-    write_example(*finding.example, denial_of(*finding.example, report.direction, before, after), json);
+    write_example(*finding.example, denial_of(*finding.example, report.direction, before, after),
+                  json);
     json.end_array();
-  } else if (finding.kind == Finding::Kind::kUnknown) {
+  } else if (finding.kind == prove::Finding::Kind::kUnknown) {
     json.key("reason").string(finding.reason);
   } else {
     json.key("assumes").strings(kProofAssumes);
   }
-  if (finding.kind == Finding::Kind::kBounded) {
+  if (finding.kind == prove::Finding::Kind::kBounded) {
     json.key("bounds").begin_object().key("objectsInList").integer(finding.bounds.objects);
     json.key("otherItems").integer(finding.bounds.others).end_object();
   }
@@ -94,7 +102,8 @@ void write_report(const DifferenceReport& report, const State& before, const Sta
   json.end_object();
 }
 
-void append_yaml(std::string_view yaml, const Violation* marked, const Style& style, std::string& out) {
+void append_yaml(std::string_view yaml, const Violation* marked, const Style& style,
+                 std::string& out) {
   if (yaml.ends_with('\n')) yaml.remove_suffix(1);
   for (int number = 1; const std::string_view line : split(yaml, '\n')) {
     out += "    " + printable(line);
@@ -116,12 +125,13 @@ void append_changed_line(const prove::ChangedLine& changed, const Style& style, 
   append("is at", changed.after, changed.line_after);
 }
 
-void append_example(const Example& example, const Denial& denial, Direction direction, const Style& style,
-                    std::string& out) {
+void append_example(const Example& example, const Denial& denial, Direction direction,
+                    const Style& style, std::string& out) {
   std::string request(kube::name_of(example.verb));
   if (!example.subresource.empty()) request += " of " + example.subresource;
   if (example.user.size() > 0) request += " by " + to_json(example.user, kGoJson);
-  out += fmt::format("this {}{}\n\n", printable(request), example.is_dry_run ? ", as a dry run" : "");
+  out +=
+      fmt::format("this {}{}\n\n", printable(request), example.is_dry_run ? ", as a dry run" : "");
   append_yaml(denial.yaml, denial.violation ? &*denial.violation : nullptr, style, out);
   if (!example.old_object.is_null() && !example.is_review()) {
     out += "\n  in place of\n\n";
@@ -142,32 +152,39 @@ void append_example(const Example& example, const Denial& denial, Direction dire
   append_changed_line(denial.changed, style, out);
 }
 
-void append_report(const DifferenceReport& report, const State& before, const State& after, const Style& style,
-                   std::string& out) {
-  const Finding& finding = report.finding;
-  const Paint paint = finding.example ? Paint::kRed : finding.kind == Finding::Kind::kNone ? Paint::kGreen : Paint::kYellow;
-  out += style.paint(paint, report.direction == Direction::kNewlyAdmitted ? "Newly admitted: " : "Newly denied: ");
+void append_report(const DifferenceReport& report, const State& before, const State& after,
+                   const Style& style, std::string& out) {
+  const prove::Finding& finding = report.finding;
+  const Paint paint = finding.example                               ? Paint::kRed
+                      : finding.kind == prove::Finding::Kind::kNone ? Paint::kGreen
+                                                                    : Paint::kYellow;
+  out += style.paint(
+      paint, report.direction == Direction::kNewlyAdmitted ? "Newly admitted: " : "Newly denied: ");
   if (finding.example) {
-    append_example(*finding.example, denial_of(*finding.example, report.direction, before, after), report.direction, style, out);
-  } else if (finding.kind == Finding::Kind::kUnknown) {
+    append_example(*finding.example, denial_of(*finding.example, report.direction, before, after),
+                   report.direction, style, out);
+  } else if (finding.kind == prove::Finding::Kind::kUnknown) {
     out += fmt::format("unknown: {}\n", indented_lines(finding.reason, "  "));
-  } else if (finding.kind == Finding::Kind::kBounded) {
-    out += fmt::format("nothing with up to {} objects in a list, and {} other items; beyond that, unknown\n",
-                       finding.bounds.objects, finding.bounds.others);
+  } else if (finding.kind == prove::Finding::Kind::kBounded) {
+    out += fmt::format(
+        "nothing with up to {} objects in a list, and {} other items; beyond that, unknown\n",
+        finding.bounds.objects, finding.bounds.others);
   } else {
     out += "nothing, for lists and strings of any length\n";
   }
   if (!report.objects) return;
-  out += fmt::format("  Among your manifests: {}\n", report.objects->empty() ? "none" : counted(report.objects->size(), "object"));
+  out += fmt::format("  Among your manifests: {}\n",
+                     report.objects->empty() ? "none" : counted(report.objects->size(), "object"));
   for (const ChangedObject& object : *report.objects) {
-    out += fmt::format("    {}: {} {}\n", describe_place(object.file, object.line), printable(object.kind), printable(object.name));
+    out += fmt::format("    {}: {} {}\n", describe_place(object.file, object.line),
+                       printable(object.kind), printable(object.name));
   }
 }
 
 }  // namespace
 
-std::string render_difference(const State& before, const State& after, std::span<const DifferenceReport> reports,
-                              const Style& style) {
+std::string render_difference(const State& before, const State& after,
+                              std::span<const DifferenceReport> reports, const Style& style) {
   std::string out;
   if (is_json(style.format)) {
     JsonWriter json(out);
@@ -180,9 +197,13 @@ std::string render_difference(const State& before, const State& after, std::span
   for (const DifferenceReport& report : reports) {
     if (!out.empty()) out += '\n';
     append_report(report, before, after, style, out);
-    has_proof |= report.finding.kind == Finding::Kind::kNone || report.finding.kind == Finding::Kind::kBounded;
+    has_proof |= report.finding.kind == prove::Finding::Kind::kNone ||
+                 report.finding.kind == prove::Finding::Kind::kBounded;
   }
-  if (has_proof) out += style.paint(Paint::kFaint, "\nA proof assumes that " + join(kProofAssumes, ", and that ") + ".") + "\n";
+  if (has_proof)
+    out += style.paint(Paint::kFaint,
+                       "\nA proof assumes that " + join(kProofAssumes, ", and that ") + ".") +
+           "\n";
   return out;
 }
 

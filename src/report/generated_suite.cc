@@ -10,12 +10,14 @@ namespace {
 using suite::Expectation;
 
 // to_yaml() sorts keys, and a case reads best in the order of the manual.
-std::string entries_as_yaml(std::span<const Entry> entries, std::string_view first_indent, std::string_view indent) {
+std::string entries_as_yaml(std::span<const Entry> entries, std::string_view first_indent,
+                            std::string_view indent) {
   std::string out;
   for (const Entry& entry : entries) {
     Arena arena;
     const std::string yaml = to_yaml(Value::map(arena, {&entry, 1}));
-    for (const std::string_view line : split(std::string_view(yaml).substr(0, yaml.size() - 1), '\n')) {
+    for (const std::string_view line :
+         split(std::string_view(yaml).substr(0, yaml.size() - 1), '\n')) {
       out += concatenate({out.empty() ? first_indent : indent, line, "\n"});
     }
   }
@@ -32,21 +34,24 @@ void add_expectation(const Verdict& verdict, size_t validation, MapBuilder& test
   const Violation* worst = nullptr;
   const auto weight = [validation](const Violation& violation) {
     const Expectation outcome = outcome_of(violation);
-    return std::tuple(outcome == Expectation::kDeny, outcome, violation.expression_index == static_cast<int>(validation));
+    return std::tuple(outcome == Expectation::kDeny, outcome,
+                      violation.expression_index == static_cast<int>(validation));
   };
   for (const Violation& violation : verdict.violations) {
     if (!worst || weight(violation) > weight(*worst)) worst = &violation;
   }
   const Expectation outcome = worst ? outcome_of(*worst) : Expectation::kAllow;
   test.add("expect", Value::string(suite::name_of(outcome)));
-  if (outcome != Expectation::kAllow) test.add("message", Value::string(test.arena(), worst->message));
+  if (outcome != Expectation::kAllow)
+    test.add("message", Value::string(test.arena(), worst->message));
 }
 
 std::string generated_case(const State& state, const policy::BoundPolicy& bound, size_t validation,
                            std::string_view way, const prove::Example& example) {
   Arena arena;
   MapBuilder test(arena);
-  test.add("name", Value::string(arena, fmt::format("{}: validation {} is {}", bound.policy->name, validation, way)));
+  test.add("name", Value::string(arena, fmt::format("{}: validation {} is {}", bound.policy->name,
+                                                    validation, way)));
   test.add("policy", Value::string(bound.policy->name));
   if (!example.is_review()) {
     if (example.verb == kube::Verb::kDelete) test.add("operation", Value::string("DELETE"));
@@ -66,7 +71,8 @@ std::string generated_case(const State& state, const policy::BoundPolicy& bound,
 
 }  // namespace
 
-std::string generated_suite_head(std::span<const std::string> policy_paths, bool binds_all, int kubernetes_minor) {
+std::string generated_suite_head(std::span<const std::string> policy_paths, bool binds_all,
+                                 int kubernetes_minor) {
   Arena arena;
   MapBuilder head(arena);
   head.add("policies", make_string_list(arena, policy_paths));

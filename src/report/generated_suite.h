@@ -8,7 +8,8 @@
 // The suite that `usher test --generate` prints.
 namespace usher::report {
 
-std::string generated_suite_head(std::span<const std::string> policy_paths, bool binds_all, int kubernetes_minor);
+std::string generated_suite_head(std::span<const std::string> policy_paths, bool binds_all,
+                                 int kubernetes_minor);
 
 // Those that show one validation both ways. They expect what the policy does today.
 std::string generated_cases(const State& state, const policy::BoundPolicy& bound, size_t validation,

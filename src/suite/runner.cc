@@ -152,7 +152,8 @@ Result<policy::PolicySet> own_policy(const Case& test, const State& state) {
   if (test.policy.empty()) return policy::PolicySet();
   std::vector<std::string_view> names;
   for (const policy::BoundPolicy& bound : admission::policies_of(state).all()) {
-    if (bound.policy->name == test.policy) return policy::PolicySet({{bound.policy, bound.bindings}});
+    if (bound.policy->name == test.policy)
+      return policy::PolicySet({{bound.policy, bound.bindings}});
     names.push_back(bound.policy->name);
   }
   const std::string_view nearest = closest_spelling(test.policy, names);
@@ -161,7 +162,8 @@ Result<policy::PolicySet> own_policy(const Case& test, const State& state) {
 }
 
 void drop_image_violations(Verdict& verdict) {
-  std::erase_if(verdict.violations, [](const Violation& violation) { return !violation.image.empty(); });
+  std::erase_if(verdict.violations,
+                [](const Violation& violation) { return !violation.image.empty(); });
   if (!verdict.pods) return;
   Verdict pods = *verdict.pods;
   drop_image_violations(pods);

@@ -68,7 +68,8 @@ class SuiteReader {
     if (node["state"]) read.state = documents(node["state"]);
     read.expect = static_cast<Expectation>(choice(required(node, "expect"), kExpectationNames));
     read.policy = text(node["policy"]);
-    if (node["policy"] && read.expect == Expectation::kRefuse) fail(node["policy"], "no policy has a part in refuse");
+    if (node["policy"] && read.expect == Expectation::kRefuse)
+      fail(node["policy"], "no policy has a part in refuse");
     read.message = text(node["message"]);
     if (node["message"] &&
         (read.expect == Expectation::kAllow || read.expect == Expectation::kSkip)) {
@@ -134,7 +135,8 @@ class SuiteReader {
     std::map<std::string, std::vector<std::string>> extra;
     for (const auto& [key, list] : node.value.entries()) {
       std::vector<std::string>& values = extra[std::string(key.text())];
-      for (const SuiteField& value : items(node.child(key.text(), list))) values.push_back(text(value));
+      for (const SuiteField& value : items(node.child(key.text(), list)))
+        values.push_back(text(value));
     }
     return extra;
   }

@@ -35,7 +35,8 @@ inline constexpr std::string_view kSuiteKeys[] = {"policies", "cases", "bindAll"
 inline constexpr std::string_view kCaseKeys[] = {
     "name",        "object",    "patch",   "oldObject",        "oldPatch", "operation",
     "subresource", "namespace", "user",    "dryRun",           "state",    "cluster",
-    "pods",        "expect",    "message", "auditAnnotations", "mutated",  "mutatedExactly", "policy"};
+    "pods",        "expect",    "message", "auditAnnotations", "mutated",  "mutatedExactly",
+    "policy"};
 inline constexpr std::string_view kUserKeys[] = {"username", "groups", "uid", "extra"};
 
 // What admission must make of an object.

@@ -59,13 +59,13 @@ bool Field::is_repeat() const {
   const Field& in_list = is_item ? *this : *parent_;
   const std::string_view key = is_item ? "" : name();
   const Value own = is_item ? value_ : in_list.value_[key];
-  return in_list.index() > 0 && run_->lists.find(in_list.parent_->value_, key, own) < in_list.index();
+  return in_list.index() > 0 &&
+         run_->lists.find(in_list.parent_->value_, key, own) < in_list.index();
 }
 
 const kube::Property* Field::property() const {
   const kube::Schema* around = parent_ ? parent_->schema() : nullptr;
-  return around && !path_.is_index() ? around->find(name())
-                                                                          : nullptr;
+  return around && !path_.is_index() ? around->find(name()) : nullptr;
 }
 
 const kube::Schema* Field::schema() const {

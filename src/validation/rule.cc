@@ -73,7 +73,8 @@ bool is_within(int64_t number, Step::Range range) {
     const Value value = is_of_child ? fields[rule.field] : field.value();
     const Step* step = next_needing_field(rule.steps, value, field.run());
     if (!step) continue;
-    is_of_child ? run_steps(field.child(rule.field, value).outliving_children(), step) : run_steps(field, step);
+    is_of_child ? run_steps(field.child(rule.field, value).outliving_children(), step)
+                : run_steps(field, step);
   }
 }
 

@@ -56,7 +56,9 @@ struct Step {
   constexpr Step() = default;
   constexpr Step(Op of_op, Argument of_argument = {}, const char* of_text = nullptr)
       : op(of_op),
- size(of_text ? static_cast<uint32_t>(std::string_view(of_text).size()) : 0), argument(of_argument), text(of_text) {}
+        size(of_text ? static_cast<uint32_t>(std::string_view(of_text).size()) : 0),
+        argument(of_argument),
+        text(of_text) {}
   constexpr Step(Check check) : Step(Op::kCall, {.check = check}) {}
   template <size_t N>
   constexpr Step(const Rule (&table)[N]) : op(Op::kTable), size(N), argument{.table = table} {}
@@ -105,12 +107,27 @@ struct Rule {
     using enum Step::Op;
     for (const Step& step : steps) {
       switch (step.op) {
-        case kEnd: case kIfSet: case kIfFilled: case kEach: case kEachKey: case kEachValue:
+        case kEnd:
+        case kIfSet:
+        case kIfFilled:
+        case kEach:
+        case kEachKey:
+        case kEachValue:
           return true;
         case kTable:
           if (keys_needed_by_table(step) == 0) return false;
           break;
-        case kReleases: case kGate: case kNoGate: case kOnCreate: case kOnUpdate: case kWhere: case kWhereNot: case kAt: case kUnnamed: case kShownAs: case kShownAt:
+        case kReleases:
+        case kGate:
+        case kNoGate:
+        case kOnCreate:
+        case kOnUpdate:
+        case kWhere:
+        case kWhereNot:
+        case kAt:
+        case kUnnamed:
+        case kShownAs:
+        case kShownAt:
           break;
         default:
           return false;

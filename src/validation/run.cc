@@ -13,7 +13,9 @@ std::optional<size_t> ListSearch::find(Value list, std::string_view key, Value w
       const Value* found = key.empty() ? &items[i] : items[i].find(field);
       const Value value = found ? *found : Value();
       if (value.size() != wanted.size()) continue;
-      if (value.is_string() && wanted.is_string() ? same_string(value, wanted) : same_value(value, wanted)) return i;
+      if (value.is_string() && wanted.is_string() ? same_string(value, wanted)
+                                                  : same_value(value, wanted))
+        return i;
     }
     return std::nullopt;
   }

@@ -21,7 +21,8 @@ class FileInMemory {
  public:
   explicit FileInMemory(std::string_view text)
       : descriptor_(memfd_create("input", MFD_CLOEXEC)),
-        is_written_(descriptor_ >= 0 && pwrite(descriptor_, text.data(), text.size(), 0) == std::ssize(text)) {}
+        is_written_(descriptor_ >= 0 &&
+                    pwrite(descriptor_, text.data(), text.size(), 0) == std::ssize(text)) {}
   FileInMemory(const FileInMemory&) = delete;
   FileInMemory& operator=(const FileInMemory&) = delete;
   ~FileInMemory() {

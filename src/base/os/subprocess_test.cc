@@ -17,7 +17,8 @@ TEST(Subprocess, PassesInputAndOutput) {
 }
 
 TEST(Subprocess, PassesMoreThanAPipeHolds) {
-  const Program program = {{"cat"}, std::string(500'000, 'x'), std::chrono::steady_clock::time_point::max()};
+  const Program program = {
+      {"cat"}, std::string(500'000, 'x'), std::chrono::steady_clock::time_point::max()};
   EXPECT_EQ(run_program(program)->output, program.input);
 }
 

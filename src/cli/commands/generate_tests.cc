@@ -25,14 +25,18 @@ ExitStatus generate_tests(std::span<const std::string> paths, StateInput cluster
   size_t covered = 0;
   for (const policy::BoundPolicy& bound : admission::policies_of(*built.state).all()) {
     const policy::Policy& policy = *bound.policy;
-    for (size_t index = 0; const prove::ValidationExamples& found : prove::find_examples(*built.state, bound, timeout)) {
+    for (size_t index = 0; const prove::ValidationExamples& found :
+                           prove::find_examples(*built.state, bound, timeout)) {
       cases += report::generated_cases(*built.state, bound, index, found);
       if (found.passing && found.failing) {
         ++covered;
       } else {
-        console.notice({fmt::format("found no request on which validation {} of {} is {}", index, policy.name,
-                                    found.passing ? "false" : found.failing ? "true" : "true or false"),
-                        policy.manifest->file(), policy.validations[index].expression->line()});
+        console.notice(
+            {fmt::format("found no request on which validation {} of {} is {}", index, policy.name,
+                         found.passing   ? "false"
+                         : found.failing ? "true"
+                                         : "true or false"),
+             policy.manifest->file(), policy.validations[index].expression->line()});
       }
       ++index;
       console.progress(++validations, "validation");
@@ -41,7 +45,8 @@ ExitStatus generate_tests(std::span<const std::string> paths, StateInput cluster
   if (cases.empty()) return give_up({.errors = {{"found no case to write"}}}, "text", console);
   console.write(report::yaml_without_runner_commands(
       report::generated_suite_head(paths, cluster.bind_all, cluster.kubernetes_minor) + cases));
-  console.notice(failure("the cases take {} of {} both ways", covered, counted(validations, "validation")));
+  console.notice(
+      failure("the cases take {} of {} both ways", covered, counted(validations, "validation")));
   return ExitStatus::kPassed;
 }
 

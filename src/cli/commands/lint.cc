@@ -30,7 +30,8 @@ class LintCommand final : public Command {
     flags.push_back(state_.static_manifests_flag());
     add_user_flags(author_, flags);
     flags.push_back({"--strict", &strict_, "", "Fail on type warnings and advice too"});
-    flags.push_back({"--prove", &proves_, "", "Find validations that can never fail, never pass, or give an error"});
+    flags.push_back({"--prove", &proves_, "",
+                     "Find validations that can never fail, never pass, or give an error"});
     flags.push_back(solver_.timeout_flag());
     flags.push_back(output_flag(format_));
     return flags;

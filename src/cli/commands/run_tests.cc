@@ -104,7 +104,9 @@ class TestCommand final : public Command {
  private:
   ExitStatus generate(StateInput cluster, Console& console) const {
     if (paths_.empty() || contains(paths_, "-") || cluster.typed) {
-      return give_up({.errors = {{"--generate needs the policies' files or folders, and no --typed"}}}, "text", console);
+      return give_up(
+          {.errors = {{"--generate needs the policies' files or folders, and no --typed"}}}, "text",
+          console);
     }
     SuiteFiles files(console);
     for (const std::string& path : paths_) {

@@ -59,7 +59,9 @@ Result<> Spool::push(InputReader::Piece piece) {
     return {};
   }
   if (overflows_.empty() || overflows_.back().file != piece.file) {
-    const auto kept = overflows_.empty() ? std::ranges::count(in_memory_, piece.file, &InputReader::Piece::file) : 0;
+    const auto kept = overflows_.empty()
+                          ? std::ranges::count(in_memory_, piece.file, &InputReader::Piece::file)
+                          : 0;
     overflows_.push_back({piece.file, can_be_read_again(*piece.file), static_cast<size_t>(kept)});
   }
   Overflow& overflow = overflows_.back();
@@ -106,7 +108,8 @@ std::optional<InputReader::Piece> Spool::read_again(Overflow& overflow) {
   std::optional<InputReader::Piece> piece = reader_->next();
   if (piece) overflow.bytes -= text_of(*piece).size();
   if (piece || std::exchange(overflow.bytes, 0) == 0) return piece;
-  return InputReader::Piece{overflow.file, Diagnostic{"the file changed while it was read", overflow.file->name()}};
+  return InputReader::Piece{
+      overflow.file, Diagnostic{"the file changed while it was read", overflow.file->name()}};
 }
 
 InputReader::Piece Spool::read() {

@@ -9,8 +9,8 @@
 
 namespace usher::cli {
 
-// Holds unparsed documents between the two passes over the manifests. The first stay in memory. After
-// those a regular file is read again, and what can be read only once goes to a nameless file.
+// Holds unparsed documents between the two passes over the manifests. The first stay in memory.
+// After those a regular file is read again, and what can be read only once goes to a nameless file.
 class Spool {
  public:
   static constexpr size_t kMostBytesInMemory = size_t{32} << 20;

@@ -237,9 +237,11 @@ class CommonYamlReader {
   template <Context kContext>
   std::string_view read_key() {
     // Most keys are one word, and need none of the general rules.
-    char* end = find_byte_in_padded(at_, [](auto c) { return ((c | 0x20) < 'a') | ((c | 0x20) > 'z'); });
+    char* end =
+        find_byte_in_padded(at_, [](auto c) { return ((c | 0x20) < 'a') | ((c | 0x20) > 'z'); });
     const std::string_view word(at_, end);
-    if (end[0] != ':' || !is_gap(end[1]) || !is_surely_text(word) || end - at_ > kLongestCommonKey) {
+    if (end[0] != ':' || !is_gap(end[1]) || !is_surely_text(word) ||
+        end - at_ > kLongestCommonKey) {
       return read_any_key<kContext>();
     }
     at_ = end;

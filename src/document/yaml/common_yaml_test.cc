@@ -65,8 +65,9 @@ TEST(CommonYaml, LeavesTheRestToLibyaml) {
   const std::string long_key = std::string(1100, 'k') + ": 1\n";
   for (const char* text :
        {"a: &x 1\n", "a: !!str 1\n", "<<: {a: 1}\n", "a: 1\na: 2\n", "a: b\n  c\n", "a: 'b\n c'\n",
-        "1: a\n", "a: .inf\n", "a: [b?]\n", "a: [b:]\n", "a:\tb\n", "a: b\rc: d\n", "a: b", "a: b: c\n",
-        "a: 1\n...\n", "a: |2\n   b\n", "a: b\xE2\x80\xA8\n", "text\n", long_key.c_str()}) {
+        "1: a\n", "a: .inf\n", "a: [b?]\n", "a: [b:]\n", "a:\tb\n", "a: b\rc: d\n", "a: b",
+        "a: b: c\n", "a: 1\n...\n", "a: |2\n   b\n", "a: b\xE2\x80\xA8\n", "text\n",
+        long_key.c_str()}) {
     Arena arena;
     EXPECT_FALSE(parse_common_yaml(arena, text, 1)) << text;
   }

@@ -81,7 +81,9 @@ struct Property {
   bool pointer = false;  // Go tells its zero value from an unset one.
 };
 
-constexpr size_t slot_of_name(Key name) { return (name.value().tag() ^ name.value().tag() >> 5) % 32; }
+constexpr size_t slot_of_name(Key name) {
+  return (name.value().tag() ^ name.value().tag() >> 5) % 32;
+}
 
 constexpr std::array<uint8_t, 32> index_fingerprints(std::span<const Property> properties) {
   std::array<uint8_t, 32> first = {};

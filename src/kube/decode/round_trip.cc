@@ -93,7 +93,8 @@ class GoRoundTrip {
     return zero;
   }
 
-  [[gnu::cold, gnu::noinline]] void report_mismatch(const Schema& schema, Value value, const Trail& trail) {
+  [[gnu::cold, gnu::noinline]] void report_mismatch(const Schema& schema, Value value,
+                                                    const Trail& trail) {
     // These types decode themselves, through a plain type.
     std::string_view inner_type;
     if (schema.type == SchemaType::kIntOrString) inner_type = "int32";
@@ -202,7 +203,8 @@ class GoRoundTrip {
     uint64_t missing = schema.always_present;
     size_t room = value.size();
     for (uint64_t rest = missing; rest != 0; rest &= rest - 1) ++room;
-    MapBuilder fields(arena_, std::min(room, schema.properties.size()) + (schema.set_defaults ? 2 : 0));
+    MapBuilder fields(arena_,
+                      std::min(room, schema.properties.size()) + (schema.set_defaults ? 2 : 0));
     for (const Entry& entry : value.entries()) {
       const Property* property = schema.find(Key::of(entry));
       if (!property && reading_ == Reading::kStrict) {
@@ -220,8 +222,9 @@ class GoRoundTrip {
     for (; missing != 0; missing &= missing - 1) {
       const Property& property = schema.properties[std::countr_zero(missing)];
       const bool stays_null = property.pointer && property.default_value.is_null();
-      fields.add(property.name,
-                 stays_null ? Value() : convert(*property.schema, property.default_value.value(), trail));
+      fields.add(
+          property.name,
+          stays_null ? Value() : convert(*property.schema, property.default_value.value(), trail));
     }
     if (schema.set_defaults) schema.set_defaults(fields);
     return fields.build();

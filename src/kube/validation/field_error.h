@@ -80,9 +80,15 @@ class FieldPath {
   enum class Role : uint8_t { kRoot, kPlain, kKey, kShown, kWhole, kHidden };
 
   constexpr FieldPath(const FieldPath* parent, std::string_view name, Role role)
-      : parent_(parent), name_(name.data()), size_or_index_(static_cast<uint32_t>(name.size())), role_(role) {}
+      : parent_(parent),
+        name_(name.data()),
+        size_or_index_(static_cast<uint32_t>(name.size())),
+        role_(role) {}
   constexpr FieldPath(const FieldPath* parent, size_t index, Role role)
-      : parent_(parent), size_or_index_(static_cast<uint32_t>(index)), is_index_(true), role_(role) {}
+      : parent_(parent),
+        size_or_index_(static_cast<uint32_t>(index)),
+        is_index_(true),
+        role_(role) {}
 
   // Not a PathStep, which is slower to copy: validation makes hundreds of these for an object.
   const FieldPath* parent_ = nullptr;

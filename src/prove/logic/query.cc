@@ -141,7 +141,8 @@ class Query::Writer {
     for (const Term arg : args) sorts += fmt::format("{} ", name_of(arg->sort));
     const auto [entry, is_new] = unknowns_.try_emplace({key, sorts}, unknowns_.size());
     const std::string name = fmt::format("f{}", entry->second);
-    if (is_new) query_.text_ += fmt::format("(declare-fun {} ({}) {})\n", name, sorts, name_of(sort));
+    if (is_new)
+      query_.text_ += fmt::format("(declare-fun {} ({}) {})\n", name, sorts, name_of(sort));
     return applied(name, args);
   }
   std::string unknown(const TermNode& node) {
@@ -223,7 +224,8 @@ class Query::Writer {
   std::string amount(Term quantity) {
     const TermNode& node = *quantity;
     if (node.is_constant()) {
-      if (node.constant.is_int()) return "(* 1000000000 " + smt_integer(node.constant.as_int()) + ")";
+      if (node.constant.is_int())
+        return "(* 1000000000 " + smt_integer(node.constant.as_int()) + ")";
       if (const auto known = smt_amount(node.constant)) return *known;
     }
     if (node.op == Op::kBox) return "(* 1000000000 " + uses_.at(node[0]) + ")";

@@ -100,10 +100,12 @@ constexpr Schema kScaleStatus = struct_of(kScaleStatusFields);
 constexpr Property kScaleFields[] = {always("spec", kScaleSpec), always("status", kScaleStatus)};
 
 // Attaching has all but the first.
-constexpr Property kExecFields[] = {
-    always("command", kTexts),            unless_zero("container", kTextSchema),
-    unless_zero("stderr", kSwitchSchema), unless_zero("stdin", kSwitchSchema),
-    unless_zero("stdout", kSwitchSchema), unless_zero("tty", kSwitchSchema)};
+constexpr Property kExecFields[] = {always("command", kTexts),
+                                    unless_zero("container", kTextSchema),
+                                    unless_zero("stderr", kSwitchSchema),
+                                    unless_zero("stdin", kSwitchSchema),
+                                    unless_zero("stdout", kSwitchSchema),
+                                    unless_zero("tty", kSwitchSchema)};
 constexpr Property kPortForwardFields[] = {unless_zero("ports", kNumbers)};
 constexpr Property kProxyFields[] = {unless_zero("path", kTextSchema)};
 

@@ -14,8 +14,8 @@ void Solver::check_time() const {
 std::string Solver::run(const std::string& query) const {
   check_time();
   // No one question may use up the time of all others.
-  const auto end = std::min(deadline_, Clock::now() + std::max<Clock::duration>(
-                                                          std::chrono::seconds(1), limit_ / 20));
+  const auto end = std::min(
+      deadline_, Clock::now() + std::max<Clock::duration>(std::chrono::seconds(1), limit_ / 20));
   const Result<ProgramOutcome> outcome =
       run_program({.arguments = {"z3", "-smt2", "-in", "-memory:2048"},
                    .input = query,

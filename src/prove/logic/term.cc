@@ -189,9 +189,8 @@ bool Terms::simplify_within(Op op, std::vector<Term>& conditions) {
   const Op dual = op == Op::kAnd ? Op::kOr : Op::kAnd;
   const auto is_given = [&](Term term) {
     return is_among(conditions, term) ||
-           (term->op == op && std::ranges::all_of(term->args, [&](Term part) {
-              return is_among(conditions, part);
-            }));
+           (term->op == op &&
+            std::ranges::all_of(term->args, [&](Term part) { return is_among(conditions, part); }));
   };
   for (Term& condition : conditions) {
     if (condition->op == Op::kNot && is_given((*condition)[0])) {
@@ -282,9 +281,8 @@ Term Terms::unknown(std::string_view name, std::span<const Term> args) {
 }
 
 Term Terms::with_args(TermNode node, std::span<const Term> args) {
-  const TermNode made = {node.op,       sort_of_operation(node.op, args),
-                         args,          node.constant,
-                         node.function, node.pattern};
+  const TermNode made = {
+      node.op, sort_of_operation(node.op, args), args, node.constant, node.function, node.pattern};
   const Term simpler = simplify(made);
   return simpler ? simpler : intern(made);
 }

@@ -14,7 +14,8 @@ std::string general_path(Term place) {
   const kube::Schema* parent = (*place)[0]->shape.schema;
   const bool is_field = place->op == Op::kMember && (*place)[1]->is_constant() &&
                         !(parent && parent->type == kube::SchemaType::kMap);
-  return concatenate({general_path((*place)[0]), ".", is_field ? (*place)[1]->constant.text() : "*"});
+  return concatenate(
+      {general_path((*place)[0]), ".", is_field ? (*place)[1]->constant.text() : "*"});
 }
 
 class Unroller {
@@ -97,19 +98,23 @@ class Unroller {
     Term count = terms_.integer(0);
     Term list = terms_.make(Op::kList, {});
     for (const Slot& slot : slots_of(range, node[1]->sort)) {
-      const auto at_slot = [&](Term body) { return unroll(terms_.substitute(body, node[1], slot.key)); };
+      const auto at_slot = [&](Term body) {
+        return unroll(terms_.substitute(body, node[1], slot.key));
+      };
       const Term holds = at_slot(node[2]);
       const Term is_chosen = terms_.both(slot.is_there, holds);
       if (node.op == Op::kForAll) {
         parts.push_back(terms_.implies(slot.is_there, holds));
       } else if (node.op == Op::kCount) {
-        count = terms_.make(Op::kAdd,
-                            {count, terms_.choice(is_chosen, terms_.integer(1), terms_.integer(0))});
+        count = terms_.make(
+            Op::kAdd, {count, terms_.choice(is_chosen, terms_.integer(1), terms_.integer(0))});
       } else {
         list = appended(list, is_chosen, at_slot(node[3]));
       }
     }
-    return node.op == Op::kForAll ? terms_.all(std::move(parts)) : node.op == Op::kCount ? count : list;
+    return node.op == Op::kForAll  ? terms_.all(std::move(parts))
+           : node.op == Op::kCount ? count
+                                   : list;
   }
 
   Term appended(Term list, Term is_chosen, Term item) {

@@ -44,8 +44,10 @@ struct Mentions {
   void add(Value constant) {
     if (constant.is_string()) add_text(std::string(constant.text()));
     if (constant.is_int()) numbers.insert(constant.as_int());
-    if (constant.is_double() && std::abs(constant.as_double()) < 0x1p52) reals.insert(constant.as_double());
-    if (const formats::Quantity* amount = kubecel::quantity_in(constant)) amounts.push_back(*amount);
+    if (constant.is_double() && std::abs(constant.as_double()) < 0x1p52)
+      reals.insert(constant.as_double());
+    if (const formats::Quantity* amount = kubecel::quantity_in(constant))
+      amounts.push_back(*amount);
     for (const Value item : constant.items()) add(item);
     for (const Entry& entry : constant.entries()) {
       add(entry.key);
@@ -69,7 +71,8 @@ std::vector<int64_t> numbers_around(const Mentions& mentions) {
   }
   std::vector<int64_t> around;
   for (const int64_t number : all) {
-    if (number > INT64_MIN && number < INT64_MAX) around.insert(around.end(), {number, number + 1, number - 1});
+    if (number > INT64_MIN && number < INT64_MAX)
+      around.insert(around.end(), {number, number + 1, number - 1});
   }
   return around;
 }
@@ -84,7 +87,8 @@ class CandidateList {
   CandidateList(Terms& terms, Term leaf, std::span<const Term> readers)
       : arena_(terms.arena()), leaf_(leaf), readers_(readers), mentions_(readers) {
     for (const std::string_view source : mentions_.patterns) {
-      if (const Pattern* pattern = terms.functions().pattern(source)) mentions_.add_samples(*pattern);
+      if (const Pattern* pattern = terms.functions().pattern(source))
+        mentions_.add_samples(*pattern);
     }
     const Term place = (*leaf)[0];
     const bool is_key = leaf->op == Op::kKeyAt;
@@ -92,9 +96,10 @@ class CandidateList {
     Term field = place;
     while (field->op == Op::kItem) field = (*field)[0];
     const bool is_input = field->op == Op::kInput;
-    usual_ = is_key ? usual_values(place->shape.schema, "key", schema_, arena_)
-                    : usual_values(is_input ? nullptr : (*field)[0]->shape.schema,
-                                   (is_input ? field : (*field)[1])->constant.text(), schema_, arena_);
+    usual_ = is_key
+                 ? usual_values(place->shape.schema, "key", schema_, arena_)
+                 : usual_values(is_input ? nullptr : (*field)[0]->shape.schema,
+                                (is_input ? field : (*field)[1])->constant.text(), schema_, arena_);
     may_be_empty_ = !is_key && !place->shape.is_filled;
     is_empty_by_default_ = !is_key && place->shape.presence == Shape::Presence::kUnlessZero;
   }
@@ -185,7 +190,8 @@ class CandidateList {
     };
     for (const formats::Quantity& amount : amounts) {
       const bool is_large = amount.compare(formats::Quantity(1 << 21)) >= 0;
-      const formats::Quantity step = is_large ? formats::Quantity(1 << 20) : formats::Quantity(1, -3);
+      const formats::Quantity step =
+          is_large ? formats::Quantity(1 << 20) : formats::Quantity(1, -3);
       add_amount(amount);
       add_amount(amount.plus(arena_, amount));
       add_amount(amount.plus(arena_, step));
@@ -215,7 +221,8 @@ class CandidateList {
 
   void add_pairs() {
     constexpr size_t kMostPaired = 24;
-    const auto texts = std::span(mentions_.texts).first(std::min(mentions_.texts.size(), kMostPaired));
+    const auto texts =
+        std::span(mentions_.texts).first(std::min(mentions_.texts.size(), kMostPaired));
     for (const std::string_view glue : {"example", ""}) {
       for (const std::string& first : texts) {
         for (const std::string& second : texts) add(concatenate({first, glue, second}));
@@ -229,7 +236,9 @@ class CandidateList {
     const Assignment assigned = {{leaf_, Value::string(text)}};
     Evaluator evaluator(scratch, &assigned);
     size_t way = 0;
-    evaluator.on_test = [&way](Term test, bool outcome) { way = way * 31 + test->id * 2 + (outcome ? 1 : 0); };
+    evaluator.on_test = [&way](Term test, bool outcome) {
+      way = way * 31 + test->id * 2 + (outcome ? 1 : 0);
+    };
     for (const Term reader : readers_) way = way * 31 + evaluator.value(reader).as_uint();
     return ways_.insert(way).second;
   }

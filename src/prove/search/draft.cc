@@ -41,7 +41,8 @@ class DraftWriter {
   // What the leaves leave open is taken from `base`.
   Value input(std::string_view name, Value base) {
     const auto found = inputs_.find(name);
-    return found == inputs_.end() ? base : write(found->second, found->second->shape, nullptr, name, base);
+    return found == inputs_.end() ? base
+                                  : write(found->second, found->second->shape, nullptr, name, base);
   }
 
  private:
@@ -148,12 +149,14 @@ class DraftWriter {
       const auto told = presence_.find({term, key});
       const Shape of_child = shape_of_field(shape.schema, key);
       const Value value = write(child, of_child, shape.schema, key, base[key]);
-      const bool is_zero = !value.is_null() && value.size() == 0 &&
-                           (value.is_bool() || value.is_int() ? value.as_int() == 0 : !value.is_double());
-      const bool is_left_out = told != presence_.end()
-                                   ? !told->second
-                                   : (is_zero && of_child.presence == Shape::Presence::kUnlessZero) ||
-                                         (value.is_null() && shape.schema && !shape.schema->source);
+      const bool is_zero =
+          !value.is_null() && value.size() == 0 &&
+          (value.is_bool() || value.is_int() ? value.as_int() == 0 : !value.is_double());
+      const bool is_left_out =
+          told != presence_.end()
+              ? !told->second
+              : (is_zero && of_child.presence == Shape::Presence::kUnlessZero) ||
+                    (value.is_null() && shape.schema && !shape.schema->source);
       is_left_out ? map.erase(key) : map.set(key, value);
     }
     for (int64_t i = 0; further != place.facts.end() && i < further->second.as_int(); ++i) {
@@ -191,8 +194,9 @@ Value review_of(const Scenario& scenario, const Example& example, Value draft, V
   const auto open_name = [&](std::string_view input, std::string_view given) {
     return draft[input].is_string() ? draft[input] : text(given);
   };
-  const Value user = with_field(arena, draft[kUserInput], "username",
-                                draft[kUserInput].find("username") ? draft[kUserInput]["username"] : text("usher"));
+  const Value user = with_field(
+      arena, draft[kUserInput], "username",
+      draft[kUserInput].find("username") ? draft[kUserInput]["username"] : text("usher"));
   const bool is_deletion = scenario.verb == kube::Verb::kDelete;
   const Value request = make_map(
       arena, {{"uid", text("1")},
@@ -226,8 +230,9 @@ Value draft_from(const Scenario& scenario, const Assignment& leaves, Arena& aren
   MapBuilder draft(arena);
   // The two objects of an update differ only where the leaves say so.
   const bool is_update = scenario.verb == kube::Verb::kUpdate;
-  const Value object = writer.input(
-      kObjectInput, is_update ? writer.input(kOldObjectInput, Value::empty_map()) : Value::empty_map());
+  const Value object =
+      writer.input(kObjectInput, is_update ? writer.input(kOldObjectInput, Value::empty_map())
+                                           : Value::empty_map());
   if (scenario.verb != kube::Verb::kDelete) draft.add(kObjectInput, object);
   if (is_update || scenario.verb == kube::Verb::kDelete) {
     draft.add(kOldObjectInput, writer.input(kOldObjectInput, object));
@@ -251,14 +256,17 @@ Example example_from(const Scenario& scenario, Value draft,
     return draft[input].is_string() ? draft[input].text() : arena.copy(given);
   };
   const bool is_own = scenario.carries_the_resource() || scenario.part->kind.empty();
-  const std::string_view group = is_own ? open_name(kGroupInput, resource.group) : scenario.part->group;
-  const std::string_view version = is_own ? open_name(kVersionInput, resource.version) : scenario.part->version;
+  const std::string_view group =
+      is_own ? open_name(kGroupInput, resource.group) : scenario.part->group;
+  const std::string_view version =
+      is_own ? open_name(kVersionInput, resource.version) : scenario.part->version;
   const std::string api_version = concatenate({group, group.empty() ? "" : "/", version});
   const std::string_view kind = is_own ? open_name(kKindInput, resource.kind) : scenario.part->kind;
   const Value metadata = draft[naming_input(scenario)]["metadata"];
   const auto completed = [&](std::string_view input) {
     const bool has_metadata = scenario.verb != kube::Verb::kConnect;
-    return draft.find(input) ? with_head(draft[input], api_version, kind, has_metadata ? metadata : Value(), arena)
+    return draft.find(input) ? with_head(draft[input], api_version, kind,
+                                         has_metadata ? metadata : Value(), arena)
                              : Value();
   };
 
@@ -272,13 +280,15 @@ Example example_from(const Scenario& scenario, Value draft,
                      .arena = owner};
   if (scenario.verb == kube::Verb::kDelete) example.object = std::exchange(example.old_object, {});
   if (metadata.find("namespace")) example.namespace_name = metadata["namespace"].text();
-  const bool needs_namespace = example.namespace_name != "default" || draft[kNamespaceInput].size() > 0;
+  const bool needs_namespace =
+      example.namespace_name != "default" || draft[kNamespaceInput].size() > 0;
   if (resource.namespaced && needs_namespace && !has_namespace(example.namespace_name)) {
     const Value name = make_map(arena, {{"name", Value::string(arena, example.namespace_name)}});
     example.state.push_back(with_head(draft[kNamespaceInput], "v1", "Namespace", name, arena));
   }
   for (const Value object : draft["state"].items()) example.state.push_back(object);
-  if (scenario.needs_review()) example.object = review_of(scenario, example, draft, metadata, arena);
+  if (scenario.needs_review())
+    example.object = review_of(scenario, example, draft, metadata, arena);
   return example;
 }
 
@@ -300,10 +310,11 @@ Path path_of(Term leaf, const Assignment& leaves) {
 
 const kube::Schema* schema_at(const Scenario& scenario, std::span<const PathStep> path) {
   const std::string_view input = path.empty() ? "" : std::get<std::string_view>(path[0]);
-  const kube::Schema* schema = input == kObjectInput || input == kOldObjectInput ? &schema_of_object(scenario)
-                               : input == kUserInput   ? &kUserSchema
-                               : input == kNamespaceInput || input == kTargetInput ? &kAnyObjectSchema
-                                                       : nullptr;
+  const kube::Schema* schema =
+      input == kObjectInput || input == kOldObjectInput   ? &schema_of_object(scenario)
+      : input == kUserInput                               ? &kUserSchema
+      : input == kNamespaceInput || input == kTargetInput ? &kAnyObjectSchema
+                                                          : nullptr;
   for (const PathStep& step : path.subspan(path.empty() ? 0 : 1)) {
     const auto* key = std::get_if<std::string_view>(&step);
     schema = (key ? shape_of_field(schema, *key) : shape_of_item(schema)).schema;

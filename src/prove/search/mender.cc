@@ -65,17 +65,21 @@ Path in_other_object(Path path) {
 
 Example Mender::example_of(Value draft) const {
   return example_from(scenario_, draft, [this](std::string_view name) {
-    return admission::cluster_of(state_).defines_namespace(name);
+    return std::ranges::any_of(states_, [name](const State& state) {
+      return admission::cluster_of(state).defines_namespace(name);
+    });
   });
 }
 
 std::vector<Path> Mender::faults_of(Value draft) const {
   std::vector<Path> places;
   const auto add_faults_of = [&](const Example& example, std::string_view input) {
-    const Result<Verdict> verdict = example.judge(state_, {.find_causes = false, .policies = &kNoPolicies});
+    const Result<Verdict> verdict =
+        example.judge(states_[0], {.find_causes = false, .policies = &kNoPolicies});
     const size_t before = places.size();
     for (const Fault& fault : verdict ? verdict->faults : std::vector<Fault>()) {
-      if (!fault.is_warning) places.push_back(path_of_field(arena_.copy(fault.field), draft[input], {input}));
+      if (!fault.is_warning)
+        places.push_back(path_of_field(arena_.copy(fault.field), draft[input], {input}));
     }
     if ((!verdict || verdict->malformed) && places.size() == before) places.push_back({input});
   };
@@ -96,14 +100,16 @@ std::vector<Path> Mender::faults_of(Value draft) const {
 Value Mender::as_policies_see_it(Value draft) const {
   const Example example = example_of(draft);
   const Result<Verdict> verdict =
-      example.judge(state_, *make_manifest(example.object, "", 1),
+      example.judge(states_[0], *make_manifest(example.object, "", 1),
                     {.policies = &kNoPolicies, .is_sketch = true}, true);
   const Result<Value> object = parse_json(arena_, verdict ? verdict->object : "");
   return object ? *object : Value();
 }
 
 std::optional<Value> Mender::make_meet_goal(Value draft) const {
-  const Accept accept = [&](Value changed) { return meets_goal(changed) && (draft = changed, true); };
+  const Accept accept = [&](Value changed) {
+    return meets_goal(changed) && (draft = changed, true);
+  };
   if (accept(draft)) return draft;
   // The ServiceAccount plugin would add a volume and its mounts.
   if (scenario_.resource->is("", "Pod") &&
@@ -113,7 +119,8 @@ std::optional<Value> Mender::make_meet_goal(Value draft) const {
   }
   // The formula knows nothing of what the authorizer allows.
   const Path groups = {kUserInput, "groups", draft[kUserInput]["groups"].items().size()};
-  return try_value(draft, groups, Value::string("system:masters"), accept) ? std::optional(draft) : std::nullopt;
+  return try_value(draft, groups, Value::string("system:masters"), accept) ? std::optional(draft)
+                                                                           : std::nullopt;
 }
 
 bool Mender::try_value(Value draft, const Path& place, std::optional<Value> value,
@@ -131,8 +138,9 @@ bool Mender::try_value(Value draft, const Path& place, std::optional<Value> valu
 std::vector<Value> Mender::usual_values_at(const Path& place) const {
   Path field = place;
   while (!std::holds_alternative<std::string_view>(field.back())) field.pop_back();
-  return usual_values(schema_at(scenario_, parent_of(field)), std::get<std::string_view>(field.back()),
-                      schema_at(scenario_, place), arena_);
+  return usual_values(schema_at(scenario_, parent_of(field)),
+                      std::get<std::string_view>(field.back()), schema_at(scenario_, place),
+                      arena_);
 }
 
 // Mends what one part of the request says of another.
@@ -140,19 +148,24 @@ bool Mender::try_links(Value draft, const Path& fault, const Accept& accept) con
   const std::optional<Path> pod_spec = find_type(scenario_, {fault[0]}, "v1.PodSpec");
   if (!pod_spec) return false;
   const Value spec = value_at(draft, *pod_spec).value_or(Value());
-  if (const Value name = value_at(draft, fault).value_or(Value()); name.is_string() && contains(fault, PathStep("volumeMounts"))) {
+  if (const Value name = value_at(draft, fault).value_or(Value());
+      name.is_string() && contains(fault, PathStep("volumeMounts"))) {
     const Path next = *pod_spec / "volumes" / spec["volumes"].items().size();
     if (try_value(draft, next, make_map(arena_, {{"name", name}}), accept)) return true;
   }
-  const auto try_class = [&](Key field, std::string_view api_version, std::string_view kind, MapField more) {
+  const auto try_class = [&](Key field, std::string_view api_version, std::string_view kind,
+                             MapField more) {
     const Value object = make_map(arena_, {{"apiVersion", Value::string(api_version)},
                                            {"kind", Value::string(kind)},
                                            {"metadata", make_map(arena_, {{"name", spec[field]}})},
                                            more});
-    return spec.find(field) && try_value(draft, {"state", draft["state"].items().size()}, object, accept);
+    return spec.find(field) &&
+           try_value(draft, {"state", draft["state"].items().size()}, object, accept);
   };
-  if (try_class("priorityClassName", "scheduling.k8s.io/v1", "PriorityClass", {"value", Value::integer(0)}) ||
-      try_class("runtimeClassName", "node.k8s.io/v1", "RuntimeClass", {"handler", Value::string("runc")})) {
+  if (try_class("priorityClassName", "scheduling.k8s.io/v1", "PriorityClass",
+                {"value", Value::integer(0)}) ||
+      try_class("runtimeClassName", "node.k8s.io/v1", "RuntimeClass",
+                {"handler", Value::string("runc")})) {
     return true;
   }
   if (pod_spec->size() < 4) return false;
@@ -163,8 +176,10 @@ bool Mender::try_links(Value draft, const Path& fault, const Accept& accept) con
   if (both.size() == 0) both = make_map(arena_, {{"app", Value::string("example")}});
   if (try_value(draft, labels, both, accept)) return true;
   return schema_at(scenario_, selected) &&
-         try_value(draft, labels, both, [&](Value changed) { return try_value(changed, selected, both, accept); }) +
-                 try_value(draft, selected, both, accept) > 0;
+         try_value(draft, labels, both,
+                   [&](Value changed) { return try_value(changed, selected, both, accept); }) +
+                 try_value(draft, selected, both, accept) >
+             0;
 }
 
 // Gives a map one more field, or one less.
@@ -176,21 +191,42 @@ bool Mender::try_fields_of(Value draft, const Path& place, const Accept& accept)
   if (try_value(draft, place, kube::merged(arena_, usual, map), accept)) return true;
   for (const kube::Property& property : schema->properties) {
     const Path field = place / property.name.text();
-    if (!map.find(property.name) && try_value(draft, field, usual_values_at(field)[0], accept)) return true;
+    constexpr size_t kMostValues = 4;
+    const std::vector<Value> values =
+        map.find(property.name) ? std::vector<Value>() : usual_values_at(field);
+    for (const Value value : std::span(values).first(std::min(values.size(), kMostValues))) {
+      if (try_value(draft, field, value, accept)) return true;
+    }
   }
   return std::ranges::any_of(map.entries(), [&](const Entry& entry) {
     return try_value(draft, place / entry.key.text(), std::nullopt, accept);
   });
 }
 
+// A fault may be another field's, as with a request that is above its limit.
+bool Mender::try_neighbours(Value draft, const Path& fault, const Accept& accept) const {
+  constexpr size_t kMostValues = 24;
+  const auto shared = static_cast<ptrdiff_t>(std::max<size_t>(fault.size(), 3) - 2);
+  for (const auto& [place, values] : tried_) {
+    const bool is_near = std::ranges::mismatch(place, fault).in1 - place.begin() >= shared;
+    if (!is_near || place == fault || !value_at(draft, place)) continue;
+    for (const Value value : values.first(std::min(values.size(), kMostValues))) {
+      if (try_value(draft, place, value, accept)) return true;
+    }
+  }
+  return false;
+}
+
 bool Mender::try_changes(Value draft, const Path& fault, const Accept& accept) const {
   const auto try_each = [&](std::span<const Value> values) {
-    return std::ranges::any_of(values, [&](Value value) { return try_value(draft, fault, value, accept); });
+    return std::ranges::any_of(values,
+                               [&](Value value) { return try_value(draft, fault, value, accept); });
   };
   if (try_links(draft, fault, accept)) return true;
   if (fault.size() == 1) return try_fields_of(draft, fault, accept);
   const Value value = value_at(draft, fault).value_or(Value());
-  if (value.is_map() ? try_fields_of(draft, fault, accept) : try_each(usual_values_at(fault))) return true;
+  if (value.is_map() ? try_fields_of(draft, fault, accept) : try_each(usual_values_at(fault)))
+    return true;
   if (scenario_.verb == kube::Verb::kUpdate && is_object_input(fault[0])) {
     const Path other = in_other_object(fault);
     if (accept(with_value_at(draft, fault, value_at(draft, other), arena_)) ||
@@ -198,10 +234,11 @@ bool Mender::try_changes(Value draft, const Path& fault, const Accept& accept) c
       return true;
     }
   }
-  const auto tried = tried_.find(path_to_string(fault));
+  const auto tried = std::ranges::find(tried_, fault, &Alternatives::place);
   constexpr size_t kMostTried = 400;
   const std::span<const Value> candidates =
-      tried == tried_.end() ? std::span<const Value>() : tried->second.first(std::min(tried->second.size(), kMostTried));
+      tried == tried_.end() ? std::span<const Value>()
+                            : tried->values.first(std::min(tried->values.size(), kMostTried));
   const kube::Schema* around = schema_at(scenario_, parent_of(fault));
   if (around && around->type == kube::SchemaType::kMap) {
     // The fault may be the key's.
@@ -210,10 +247,14 @@ bool Mender::try_changes(Value draft, const Path& fault, const Accept& accept) c
       if (try_value(without, parent_of(fault) / key.text(), value, accept)) return true;
     }
   }
-  if (try_each(candidates) || try_each(other_values(schema_at(scenario_, fault)))) return true;
+  if (try_each(candidates) || try_each(other_values(schema_at(scenario_, fault))) ||
+      try_neighbours(draft, fault, accept)) {
+    return true;
+  }
   for (Path place = fault; place.size() > 1; place.pop_back()) {
     if (try_value(draft, place, std::nullopt, accept)) return true;
-    if (place.size() + 2 > fault.size() && try_fields_of(draft, parent_of(place), accept)) return true;
+    if (place.size() + 2 > fault.size() && try_fields_of(draft, parent_of(place), accept))
+      return true;
   }
   return false;
 }
@@ -222,6 +263,7 @@ std::variant<Value, Path> Mender::make_valid(Value draft) const {
   constexpr int kMostSteps = 60;
   std::vector<Path> faults = faults_of(draft);
   std::vector<Path> mended;
+  int detours_left = 4;
   for (int step = 0; step < kMostSteps && !faults.empty(); ++step) {
     // Mending one fault may bring others to light. That counts only if nothing else helps.
     const Path fault = faults[0];
@@ -229,7 +271,9 @@ std::variant<Value, Path> Mender::make_valid(Value draft) const {
     std::vector<Path> faults_of_best;
     const Accept accept = [&](Value changed) {
       std::vector<Path> left = faults_of(changed);
-      const auto is_old = [&](const Path& path) { return contains(mended, path) && !contains(faults, path); };
+      const auto is_old = [&](const Path& path) {
+        return contains(mended, path) && !contains(faults, path);
+      };
       const bool helps = std::ranges::count(left, fault) < std::ranges::count(faults, fault) &&
                          (!best || left.size() < faults_of_best.size()) &&
                          (left.size() < faults.size() || std::ranges::none_of(left, is_old));
@@ -237,12 +281,12 @@ std::variant<Value, Path> Mender::make_valid(Value draft) const {
       best = changed;
       faults_of_best = std::move(left);
       const auto lies_within = [&](const Path& path) {
-        return contains(faults, path) || (path.size() > fault.size() && std::equal(fault.begin(), fault.end(), path.begin()));
+        return contains(faults, path) ||
+               (path.size() > fault.size() && std::equal(fault.begin(), fault.end(), path.begin()));
       };
       return std::ranges::all_of(faults_of_best, lies_within);
     };
-    try_changes(draft, fault, accept);
-    if (!best) return fault;
+    if (!try_changes(draft, fault, accept) && (!best || --detours_left < 0)) return fault;
     mended.push_back(fault);
     draft = *best;
     faults = std::move(faults_of_best);
@@ -271,7 +315,8 @@ void Mender::shrink(Value& draft, Path& place, const Accept& accept) const {
 Value Mender::make_small(Value draft) const {
   const Path name = {naming_input(scenario_), "metadata", "name"};
   const Accept accept = [&](Value changed) {
-    if (!value_at(changed, name) || !meets_goal(changed) || !faults_of(changed).empty()) return false;
+    if (!value_at(changed, name) || !meets_goal(changed) || !faults_of(changed).empty())
+      return false;
     draft = changed;
     return true;
   };

@@ -50,11 +50,14 @@ fields:
   v1.RoleRef.kind: [ClusterRole, Role]
   v1.RoleRef.apiGroup: [rbac.authorization.k8s.io]
   v1.ResourceList.key: [cpu, memory, ephemeral-storage]
+  v1.ResourceList.cpu: [100m, "1", "64"]
+  v1.ResourceList.memory: [128Mi, 1Gi, 64Gi]
   v1.Toleration.operator: [Equal, Exists]
   accessModes: [ReadWriteOnce, ReadOnlyMany, ReadWriteMany]
   add: [CHOWN, KILL, NET_BIND_SERVICE]
   drop: [CHOWN, KILL, NET_RAW]
   apiGroups: [apps, batch, ""]
+  clusterIP: [None]
   concurrencyPolicy: [Allow, Forbid, Replace]
   containerPort: [8080, 8081, 8082]
   dnsPolicy: [ClusterFirst, Default, ClusterFirstWithHostNet]
@@ -174,7 +177,8 @@ std::vector<Value> usual_values(const kube::Schema* parent, std::string_view nam
   }
   const Value* own = samples()["fields"].find(concatenate({parent_type, ".", name}));
   for (const Value value : (own ? *own : samples()["fields"][name]).items()) {
-    if (fits_type(value, schema)) values.push_back(value);
+    const bool is_amount = own && schema && schema->type == SchemaType::kQuantity;
+    if (is_amount || fits_type(value, schema)) values.push_back(value);
   }
   for (const Value value : values_of_type(schema)) values.push_back(value);
   return values;

@@ -1,5 +1,6 @@
-// The solver proposes, and the real chain decides. A model becomes a draft, the draft is mended until
-// it is valid, and if that fails, what stood in the way is ruled out and the solver is asked again.
+// The solver proposes, and the real chain decides. A model becomes a draft, the draft is mended
+// until it is valid, and if that fails, what stood in the way is ruled out and the solver is asked
+// again.
 
 #include "prove/search/search.h"
 
@@ -66,10 +67,12 @@ std::vector<Path> places_undone(Term formula, const Assignment& model, Value see
   for (const Term leaf : seen.is_map() ? leaves_in_order(model) : std::vector<Term>()) {
     const Path path = path_of(leaf, model);
     const Value around = Evaluator(scratch, &inputs).value((*leaf)[0]);
-    const bool is_of_further_entry = leaf->op == Op::kKeyAt || (leaf->op == Op::kSize && around.is_map());
+    const bool is_of_further_entry =
+        leaf->op == Op::kKeyAt || (leaf->op == Op::kSize && around.is_map());
     if (path[0] != PathStep(kObjectInput) || around.is_null() || is_of_further_entry) continue;
     real[leaf] = Evaluator(scratch, &inputs).value(leaf);
-    if (same_value(real[leaf], model.at(leaf)) || Evaluator(scratch, &real).holds(formula)) continue;
+    if (same_value(real[leaf], model.at(leaf)) || Evaluator(scratch, &real).holds(formula))
+      continue;
     places.push_back(path);
     break;
   }
@@ -86,7 +89,8 @@ bool Search::proves_impossible(Term formula) {
 }
 
 bool Search::proves_impossible_within(Term formula, Bounds bounds) {
-  return solver_.solve(within_bounds(terms_, formula, bounds), Strings::kExact, true, terms_.arena())
+  return solver_
+      .solve(within_bounds(terms_, formula, bounds), Strings::kExact, true, terms_.arena())
       .is_unsatisfiable();
 }
 
@@ -97,7 +101,8 @@ std::optional<Example> Search::find(Term formula, const Goal& goal, size_t effor
   if (found || effort == 0) return found;
   // The solver's own strings are seldom readable, so they come last.
   const Answer exact = solver_.solve(bounded, Strings::kExact, true, terms_.arena());
-  return exact.is_satisfiable() ? find_among_candidates(bounded, goal, true, exact.model) : std::nullopt;
+  return exact.is_satisfiable() ? find_among_candidates(bounded, goal, true, exact.model)
+                                : std::nullopt;
 }
 
 void Search::edit_candidates(Term leaf, const Assignment& hints, std::vector<Value>& candidates) {
@@ -117,22 +122,27 @@ void Search::edit_candidates(Term leaf, const Assignment& hints, std::vector<Val
   if (input == kKindInput) {
     erase_if([&](std::string_view kind) {
       return kind.empty() || !is_upper(kind[0]) ||
-             (resource.plural != Scenario::kOtherResource && to_lower(kind) != to_lower(resource.kind));
+             (resource.plural != Scenario::kOtherResource &&
+              to_lower(kind) != to_lower(resource.kind));
     });
-    candidates.insert(resource.plural == Scenario::kOtherResource ? candidates.begin() : candidates.end(),
-                      Value::string(resource.kind));
+    candidates.insert(
+        resource.plural == Scenario::kOtherResource ? candidates.begin() : candidates.end(),
+        Value::string(resource.kind));
   } else if (input == kGroupInput) {
     erase_if([](std::string_view group) { return !contains(group, '.') || contains(group, '/'); });
     candidates.insert(candidates.begin(), Value::string(resource.group));
   } else if (input == kVersionInput) {
-    erase_if([](std::string_view version) { return !version.starts_with('v') || contains(version, '/'); });
+    erase_if([](std::string_view version) {
+      return !version.starts_with('v') || contains(version, '/');
+    });
     candidates.insert(candidates.begin(), Value::string(resource.version));
   }
 }
 
 // That the leaves at these places, and those beside them that the model has set, are not all again
 // what they are.
-Term Search::rule_out(const Assignment& model, const Assignment& defaults, std::span<const Path> places) {
+Term Search::rule_out(const Assignment& model, const Assignment& defaults,
+                      std::span<const Path> places) {
   std::vector<Term> same;
   for (size_t climbed = 1; same.empty() && climbed < Terms::kMostDepth; ++climbed) {
     for (const Term leaf : leaves_in_order(model)) {
@@ -141,7 +151,8 @@ Term Search::rule_out(const Assignment& model, const Assignment& defaults, std::
       const bool is_set = !same_value(value, defaults.at(leaf));
       const auto is_near = [&](const Path& place) {
         const size_t kept = place.size() - std::min(place.size(), climbed);
-        return starts_with(path, place) || (is_set && starts_with(path, std::span(place).first(kept)));
+        return starts_with(path, place) ||
+               (is_set && starts_with(path, std::span(place).first(kept)));
       };
       if (!(places.empty() ? is_set : std::ranges::any_of(places, is_near))) continue;
       same.push_back(leaf->sort != Sort::kBool ? terms_.equal(leaf, terms_.constant(value))
@@ -156,31 +167,32 @@ Term Search::rule_out(const Assignment& model, const Assignment& defaults, std::
 std::optional<Example> Search::find_among_candidates(Term bounded, const Goal& goal,
                                                      bool is_thorough, const Assignment& hints) {
   const Scenario& scenario = request_.scenario;
-  const Tabulated tabulated = tabulate(terms_, bounded, is_thorough, [&](Term leaf, std::vector<Value>& all) {
-    edit_candidates(leaf, hints, all);
-  });
+  const Tabulated tabulated =
+      tabulate(terms_, bounded, is_thorough,
+               [&](Term leaf, std::vector<Value>& all) { edit_candidates(leaf, hints, all); });
   Term formula = tabulated.formula;
   for (int round = 0; round < (is_thorough ? kMostRounds : kMostRounds / 2); ++round) {
     Arena arena;
     Answer answer = solver_.solve(formula, Strings::kOpaque, true, arena);
     if (!answer.is_satisfiable()) break;
     Assignment& model = answer.model;
-    std::map<std::string, std::span<const Value>> tried;
+    std::vector<Alternatives> tried;
     for (const auto& [leaf, candidates] : tabulated.candidates) {
       if (!candidates.empty()) model.try_emplace(leaf, candidates[0]);
     }
     const Assignment defaults = defaults_of(model, tabulated);
     reset_needless_leaves(formula, defaults, model);
     for (const auto& [leaf, candidates] : tabulated.candidates) {
-      tried[path_to_string(path_of(leaf, model))] = candidates;
+      tried.push_back({path_of(leaf, model), candidates});
     }
 
-    const Mender mender(scenario, state_, goal, std::move(tried), arena);
+    const Mender mender(scenario, states_, goal, std::move(tried), arena);
     const Value first_draft = draft_from(scenario, model, arena);
     std::vector<Path> obstacles;
     if (const std::optional<Value> draft = mender.make_meet_goal(first_draft)) {
       const std::variant<Value, Path> valid = mender.make_valid(*draft);
-      if (const Value* done = std::get_if<Value>(&valid)) return mender.example_of(mender.make_small(*done));
+      if (const Value* done = std::get_if<Value>(&valid))
+        return mender.example_of(mender.make_small(*done));
       obstacles = {std::get<Path>(valid)};
     } else {
       obstacles = places_undone(formula, model, mender.as_policies_see_it(first_draft));
@@ -202,7 +214,8 @@ std::string Search::describe_obstacle(Term formula) const {
     reasons.push_back("defaults or validation undid each example, the last at " + last_undone_at_);
   }
   if (!unknown.empty()) reasons.push_back("the solver cannot see into " + join(unknown, ", "));
-  return reasons.empty() ? "the solver found neither a proof nor a valid example" : join(reasons, "; ");
+  return reasons.empty() ? "the solver found neither a proof nor a valid example"
+                         : join(reasons, "; ");
 }
 
 }  // namespace usher::prove

@@ -16,9 +16,9 @@ inline constexpr Bounds kSearchBounds[] = {{1, 2}, {2, 3}, {3, 6}};
 // Looks for a request on which a formula holds, or shows that there is none.
 class Search {
  public:
-  // `state` says which requests are valid.
-  Search(SymbolicRequest& request, Solver& solver, const State& state)
-      : request_(request), terms_(request.terms), solver_(solver), state_(state) {}
+  // An example must be fit for all of the states, of which the first says what is valid.
+  Search(SymbolicRequest& request, Solver& solver, std::vector<State> states)
+      : request_(request), terms_(request.terms), solver_(solver), states_(std::move(states)) {}
 
   // For lists and strings of any length.
   bool proves_impossible(Term formula);
@@ -40,7 +40,7 @@ class Search {
   SymbolicRequest& request_;
   Terms& terms_;
   Solver& solver_;
-  const State& state_;
+  std::vector<State> states_;
   std::string last_undone_at_;
 };
 

@@ -59,7 +59,9 @@ class Tabulator {
     return reads_[term] = std::move(reads);
   }
 
-  static bool is_for_solver(Term term) { return term->sort == Sort::kBool || term->sort == Sort::kInt; }
+  static bool is_for_solver(Term term) {
+    return term->sort == Sort::kBool || term->sort == Sort::kInt;
+  }
 
   void find_tables(Term term) {
     if (term->is_constant() || !visited_.insert(term).second) return;
@@ -69,12 +71,15 @@ class Tabulator {
     }
     const Reads& reads = reads_of(term);
     const bool is_of_one_string = reads.leaves.size() == 1 && !is_for_solver(reads.leaves[0]);
-    const bool is_arithmetic = term->op <= Op::kDivide && std::ranges::all_of(term->args, is_for_solver);
-    const bool is_same_leaf = term->op == Op::kEqual && std::ranges::all_of(term->args, &TermNode::is_leaf);
+    const bool is_arithmetic =
+        term->op <= Op::kDivide && std::ranges::all_of(term->args, is_for_solver);
+    const bool is_same_leaf =
+        term->op == Op::kEqual && std::ranges::all_of(term->args, &TermNode::is_leaf);
     const bool is_table = is_for_solver(term) && reads.is_computable && term->free_variables == 0 &&
                           !is_same_leaf && (is_of_one_string || !is_arithmetic);
     if (is_table) tables_.insert(term);
-    for (const Term leaf : is_table || (is_same_leaf && !is_arithmetic) ? reads.leaves : std::vector<Term>()) {
+    for (const Term leaf :
+         is_table || (is_same_leaf && !is_arithmetic) ? reads.leaves : std::vector<Term>()) {
       Use& use = uses_[leaf];
       (reads.leaves.size() == 1 ? use.own_tables : use.shared_tables).push_back(term);
       for (const Term other : reads.leaves) {
@@ -104,7 +109,8 @@ class Tabulator {
       std::vector<int64_t> outcomes;
       outcomes.reserve(use.own_tables.size());
       for (const Term table : use.own_tables) outcomes.push_back(evaluator.value(table).as_int());
-      if (alike[outcomes]++ < most_alike && use.domain.size() < kMostInDomain) use.domain.push_back(candidate);
+      if (alike[outcomes]++ < most_alike && use.domain.size() < kMostInDomain)
+        use.domain.push_back(candidate);
     }
     result_.candidates[leaf] = std::move(candidates);
   }
@@ -133,7 +139,8 @@ class Tabulator {
 
   static bool is_free_text(Term leaf) {
     const kube::Schema* schema = leaf->op == Op::kKeyAt ? nullptr : (*leaf)[0]->shape.schema;
-    return !schema || (schema->type != kube::SchemaType::kQuantity && schema->format == kube::SchemaFormat::kNone);
+    return !schema || (schema->type != kube::SchemaType::kQuantity &&
+                       schema->format == kube::SchemaFormat::kNone);
   }
 
   Term has_value(Term leaf, Value value) {
@@ -163,7 +170,8 @@ class Tabulator {
       return terms_.constant(Evaluator(scratch_, &assigned).value(term));
     }
     std::vector<Value>& domain = uses_.at(leaves[0]).domain;
-    const auto room = static_cast<size_t>(std::pow(most_rows, 1.0 / static_cast<double>(leaves.size())));
+    const auto room =
+        static_cast<size_t>(std::pow(most_rows, 1.0 / static_cast<double>(leaves.size())));
     if (domain.size() > std::max<size_t>(room, 2)) domain.resize(std::max<size_t>(room, 2));
     std::map<Term, std::vector<Term>, ById> rows;
     for (const Value value : domain) {

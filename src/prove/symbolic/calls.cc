@@ -12,8 +12,8 @@ using MaybeSymbolic = std::optional<Symbolic>;
 
 // Given arguments of their declared types, these never fail.
 constexpr std::string_view kTotalFunctions[] = {
-    "a.lowerAscii()", "a.upperAscii()", "a.trim()",     "a.split(b)", "a.replace(b, c)",
-    "a.indexOf(b)",   "isQuantity(a)",  "isURL(a)",     "isIP(a)",    "isCIDR(a)",
+    "a.lowerAscii()", "a.upperAscii()", "a.trim()",        "a.split(b)", "a.replace(b, c)",
+    "a.indexOf(b)",   "isQuantity(a)",  "isURL(a)",        "isIP(a)",    "isCIDR(a)",
     "isSemver(a)",    "a.isInteger()",  "a.lastIndexOf(b)"};
 
 std::string source_of(std::string_view name, bool is_member, size_t arity) {
@@ -64,7 +64,7 @@ class CallTranslator {
         if (MaybeSymbolic known = (this->*family)()) return *std::move(known);
       }
     }
-    return unknown_function();
+    return symbols_.guarded(first_item_fits(), unknown_function());
   }
 
  private:
@@ -80,6 +80,20 @@ class CallTranslator {
       if (fits) results_.push_back(overload->result);
     }
     return !results_.empty();
+  }
+
+  // The checker may have chosen among overloads for several types of list, as of `sum`, by a guess.
+  Term first_item_fits() {
+    const cel::Overload* chosen = call_.overload;
+    if (!chosen || call_.function->rule.call || call_.function->overloads.size() < 3 ||
+        args_.empty() || chosen->parameters[0]->kind != cel::TypeKind::kList ||
+        !args_[0].is_list()) {
+      return terms_.boolean(true);
+    }
+    const Found first = look_up(symbols_, args_[0], symbols_.of(terms_.integer(0))[0]).found;
+    return terms_.implies(first.is_present, symbols_.where(first.value, [&](const Case& item) {
+      return may_have_type(item, *chosen->parameters[0]->parameters[0]);
+    }));
   }
 
   bool are_all(Sort sort) const {
@@ -145,7 +159,8 @@ class CallTranslator {
       // A list of constants is searched as a set, which rounds huge numbers in another way.
       for (const Symbolic* side : {&item, &element.item}) {
         const Case* one = side->size() == 1 ? side->data() : nullptr;
-        if (one && one->is(ValueKind::kDouble) && std::abs(one->term->constant.as_double()) > 0x1p52)
+        if (one && one->is(ValueKind::kDouble) &&
+            std::abs(one->term->constant.as_double()) > 0x1p52)
           throw Untranslatable();
       }
       return are_equal(symbols_, item, element.item);
@@ -167,7 +182,8 @@ class CallTranslator {
     }
     if (!a.is_list() || !b.is_list()) return std::nullopt;
     if (name_ == "sets.contains") return symbols_.of(has_items(a, b));
-    if (name_ == "sets.equivalent") return symbols_.of(terms_.both(has_items(a, b), has_items(b, a)));
+    if (name_ == "sets.equivalent")
+      return symbols_.of(terms_.both(has_items(a, b), has_items(b, a)));
     if (name_ != "sets.intersects") return std::nullopt;
     return symbols_.of(for_some(symbols_, segments_of(symbols_, a),
                                 [&](const Element& element) { return has_item(b, element.item); }));

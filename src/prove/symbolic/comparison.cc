@@ -19,6 +19,18 @@ bool is_of_json_kind(const Case& value) {
          (value.form == Case::Form::kPlain && value.term->sort != Sort::kValue);
 }
 
+// As `x.lowerAscii()` does from any text with a capital.
+bool differs_in_case(const Case& changed, const Case& text) {
+  if (!text.is(ValueKind::kString) || !changed.is(Sort::kString) ||
+      changed.term->op != Op::kAsString)
+    return false;
+  const Function* function = (*changed.term)[0]->function;
+  const std::string_view letters = text.term->constant.text();
+  return function &&
+         ((function->source == "a.lowerAscii()" && std::ranges::any_of(letters, is_upper)) ||
+          (function->source == "a.upperAscii()" && std::ranges::any_of(letters, is_lower)));
+}
+
 // How many places the type has, up to a limit.
 size_t count_places(const kube::Schema* schema, size_t most) {
   if (!schema || schema->type == kube::SchemaType::kAny || schema->embedded_resource ||
@@ -61,7 +73,9 @@ Term has_all_of(Symbols& symbols, const Case& whole, const Case& part) {
 std::optional<Term> containers_are_equal(Symbols& symbols, const Case& a, const Case& b) {
   Terms& terms = symbols.terms;
   if (a.term && a.term == b.term && a.term->is_of_input) return terms.boolean(true);
-  const auto is_empty = [](const Case& c) { return c.is_constant() && c.term->constant.size() == 0; };
+  const auto is_empty = [](const Case& c) {
+    return c.is_constant() && c.term->constant.size() == 0;
+  };
   const bool is_decided_by_size = is_empty(a) || is_empty(b);
   if (!is_decided_by_size && !(is_small(a) && is_small(b))) return std::nullopt;
   if (!is_decided_by_size && a.is_map()) {
@@ -90,6 +104,7 @@ std::optional<Term> is_less(Symbols& symbols, const Case& a, const Case& b) {
 Symbolic equality(Symbols& symbols, const Case& a, const Case& b) {
   Terms& terms = symbols.terms;
   const Symbolic no = symbols.constant(Value::boolean(false));
+  if (differs_in_case(a, b) || differs_in_case(b, a)) return no;
   if (a.is(Sort::kInt) ? b.is(Sort::kInt) : a.is(Sort::kString) && b.is(Sort::kString)) {
     return symbols.of(terms.equal(a.term, b.term));
   }

@@ -83,9 +83,8 @@ Found find_index(Symbols& symbols, const Case& list, Term index) {
     if (segment.range && (segment.variable_sort != Sort::kInt || !element.condition->is_true())) {
       throw Untranslatable();
     }
-    const Term size = count_of(symbols, {&segment, 1}, [&](const Element&) {
-      return terms.boolean(true);
-    });
+    const Term size =
+        count_of(symbols, {&segment, 1}, [&](const Element&) { return terms.boolean(true); });
     const Term is_here =
         terms.both(terms.negation(terms.less(offset, terms.integer(0))), terms.less(offset, size));
     found.is_present = terms.either(found.is_present, is_here);
@@ -156,13 +155,15 @@ LookUp look_up(Symbols& symbols, const Case& container, const Case& key) {
     if (container.is_map()) return {yes, find_key(symbols, container, key.term)};
     return {symbols.terms.boolean(!container.is_list()), nothing};
   }
-  if (key.is(Sort::kInt) && container.is_list()) return {yes, find_index(symbols, container, key.term)};
+  if (key.is(Sort::kInt) && container.is_list())
+    return {yes, find_index(symbols, container, key.term)};
   if (key.is_list() || key.is_map() || key.is(ValueKind::kNull)) {
     return {symbols.terms.boolean(false), nothing};
   }
   const bool has_other_keys =
-      container.is_constant() && std::ranges::any_of(container.term->constant.entries(),
-                                                     [](const Entry& e) { return !e.key.is_string(); });
+      container.is_constant() &&
+      std::ranges::any_of(container.term->constant.entries(),
+                          [](const Entry& e) { return !e.key.is_string(); });
   if (has_other_keys || !(key.is(Sort::kInt) || key.is(Sort::kBool) || key.type == &cel::kDouble) ||
       (container.is_list() && !key.is(Sort::kBool))) {
     throw Untranslatable();

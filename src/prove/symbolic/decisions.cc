@@ -57,7 +57,8 @@ Term Decisions::selects(Value selector, const Symbolic& object) {
   std::vector<Term> met = {symbols_.is_defined(metadata)};
   const auto is_among = [&](const Symbolic& label, std::span<const Value> values) {
     std::vector<Term> ways;
-    for (const Value value : values) ways.push_back(are_equal(symbols_, label, symbols_.constant(value)));
+    for (const Value value : values)
+      ways.push_back(are_equal(symbols_, label, symbols_.constant(value)));
     return terms_.any(std::move(ways));
   };
   for (const auto& [key, value] : selector["matchLabels"].entries()) {
@@ -184,7 +185,8 @@ Decisions::Conditions Decisions::conditions(const Enforcement& enforcement,
         value, [](const Case& one) { return !one.is_constant() || !one.term->is_false(); }));
   }
   const Term all_are_met = terms_.all(std::move(are_met));
-  return {all_are_met, terms_.negation(terms_.either(all_are_met, terms_.any(std::move(are_false))))};
+  return {all_are_met,
+          terms_.negation(terms_.either(all_are_met, terms_.any(std::move(are_false))))};
 }
 
 Term Decisions::evaluation_denies(const Enforcement& enforcement, const kube::Kind& version,
@@ -221,7 +223,8 @@ Term Decisions::denies(const Enforcement& enforcement) {
   if (!enforcement.may_match(request_.scenario)) return terms_.boolean(false);
   const policy::Policy& policy = enforcement.policy();
   const Term fails_closed = terms_.boolean(policy.fails_closed);
-  const bool is_unserved = policy.param_kind && !enforcement.cluster->find_params(*policy.param_kind);
+  const bool is_unserved =
+      policy.param_kind && !enforcement.cluster->find_params(*policy.param_kind);
   std::vector<Term> ways;
   for (const auto& [holds, version] :
        matches(policy.matcher, policy.spec["matchConstraints"], *enforcement.cluster)) {
@@ -259,8 +262,11 @@ std::vector<ValidationOutcomes> Decisions::outcomes(const Enforcement& enforceme
       const Term runs = terms_.all({holds, binding_matches(enforcement), is_chosen,
                                     conditions(enforcement, *version, param).are_met});
       if (runs->is_false()) continue;
-      Translator& stage = translator(enforcement, policy::ExpressionRole::kValidations, *version, param);
-      const auto add = [&](Term& sum, Term more) { sum = terms_.either(sum, terms_.both(runs, more)); };
+      Translator& stage =
+          translator(enforcement, policy::ExpressionRole::kValidations, *version, param);
+      const auto add = [&](Term& sum, Term more) {
+        sum = terms_.either(sum, terms_.both(runs, more));
+      };
       for (size_t i = 0; i < all.size(); ++i) {
         const Symbolic value = stage.translate(policy.validations[i].expression->ast());
         add(all[i].passes, symbols_.is_true(value));

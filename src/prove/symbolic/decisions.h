@@ -32,7 +32,10 @@ class Decisions {
  public:
   // The namespaces in `fixed` are as each cluster has them. All others may have any labels.
   Decisions(SymbolicRequest& request, std::vector<std::string_view> fixed = {})
-      : request_(request), terms_(request.terms), symbols_(request.symbols), fixed_(std::move(fixed)) {}
+      : request_(request),
+        terms_(request.terms),
+        symbols_(request.symbols),
+        fixed_(std::move(fixed)) {}
 
   Term denies(const Enforcement& enforcement);
   // One for each validation. With `for_any_params`, the binding's parameters do not count.
@@ -56,7 +59,8 @@ class Decisions {
     Term fail;
   };
 
-  std::vector<Match> rule_matches(std::span<const policy::ResourceRule> rules, bool takes_equivalents);
+  std::vector<Match> rule_matches(std::span<const policy::ResourceRule> rules,
+                                  bool takes_equivalents);
   std::vector<Match> matches(const policy::Matcher& matcher, Value written,
                              const policy::Cluster& cluster);
   Term binding_matches(const Enforcement& enforcement);

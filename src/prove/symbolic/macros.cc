@@ -22,10 +22,12 @@ Symbolic Translator::in_loop(const cel::Expr& macro, size_t child, const Element
 Symbolic Translator::macro(const cel::Expr& expr, const Locals& locals) {
   const Symbolic range = translate(expr[0], locals);
   for (const Case& one : range) {
-    if (one.form == Case::Form::kOpaque && !one.type && expr.maps_optional()) throw Untranslatable();
+    if (one.form == Case::Form::kOpaque && !one.type && expr.maps_optional())
+      throw Untranslatable();
   }
   if (expr.maps_optional()) return optional_map(expr, range, locals);
-  const Term is_range = symbols_.where(range, [](const Case& c) { return c.is_list() || c.is_map(); });
+  const Term is_range =
+      symbols_.where(range, [](const Case& c) { return c.is_list() || c.is_map(); });
   std::vector<Segment> segments = segments_of(symbols_, range);
   // Each of the tests below needs the body's value for the same elements.
   for (Segment& segment : segments) {
@@ -78,8 +80,9 @@ Symbolic Translator::transform(const cel::Expr& expr, std::vector<Segment> segme
   const Term succeeds = for_all(symbols_, segments, [&](const Element& element) {
     const Symbolic verdict = filter(element);
     if (expr.macro == cel::Macro::kFilter) return symbols_.is_bool(verdict);
-    return terms_.either(symbols_.is_false(verdict),
-                         terms_.both(symbols_.is_true(verdict), symbols_.is_defined(body(element))));
+    return terms_.either(
+        symbols_.is_false(verdict),
+        terms_.both(symbols_.is_true(verdict), symbols_.is_defined(body(element))));
   });
   for (Segment& segment : segments) {
     segment.at = [this, filter, body, at = std::move(segment.at)](Term variable) {

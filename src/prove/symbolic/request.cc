@@ -48,7 +48,9 @@ Term SymbolicRequest::version_of(const kube::Kind& version) {
   return open_name(version.version, Scenario::kOtherVersion, kVersionInput);
 }
 
-Term SymbolicRequest::kind_of(const kube::Kind& version) { return open_name(version.kind, version.kind, kKindInput); }
+Term SymbolicRequest::kind_of(const kube::Kind& version) {
+  return open_name(version.kind, version.kind, kKindInput);
+}
 
 Symbolic SymbolicRequest::object_in(const kube::Kind& version, std::string_view input) {
   const bool is_there = input == kObjectInput ? scenario.verb != kube::Verb::kDelete
@@ -86,7 +88,8 @@ Symbolic SymbolicRequest::object_in(const kube::Kind& version, std::string_view 
 }
 
 Symbolic SymbolicRequest::any_namespace() {
-  const Term object = terms.input(kNamespaceInput, kube::find_built_in_kind("v1", "Namespace")->schema);
+  const Term object =
+      terms.input(kNamespaceInput, kube::find_built_in_kind("v1", "Namespace")->schema);
   const Term metadata = member(object, "metadata");
   for (const Term absent : {member(object, "apiVersion"), member(object, "kind"),
                             member(metadata, "namespace"), member(metadata, "managedFields")}) {
@@ -122,7 +125,8 @@ Symbolic SymbolicRequest::resource_value(const kube::Kind& version) {
   return symbols.record(
       {{"group", yes, symbols.of(group_of(version))},
        {"version", yes, symbols.of(version_of(version))},
-       {"resource", yes, symbols.of(open_name(version.plural, Scenario::kOtherResource, "plural"))}});
+       {"resource", yes,
+        symbols.of(open_name(version.plural, Scenario::kOtherResource, "plural"))}});
 }
 
 Symbolic SymbolicRequest::request_value(const kube::Kind& kind_version,
@@ -133,8 +137,7 @@ Symbolic SymbolicRequest::request_value(const kube::Kind& kind_version,
       symbols.of(open_name(scenario.subresource(), Scenario::kOtherSubresource, "subresource"));
   // A name that is generated comes after the request's own.
   const bool may_lack_name = scenario.verb == kube::Verb::kCreate && !scenario.part;
-  const Term has_name =
-      may_lack_name ? terms.negation(terms.equal(name, terms.string(""))) : yes;
+  const Term has_name = may_lack_name ? terms.negation(terms.equal(name, terms.string(""))) : yes;
   return symbols.record(
       {{"uid", yes, symbols.of(terms.string(""))},
        {"kind", yes, kind_value(kind_version)},

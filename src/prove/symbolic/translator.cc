@@ -23,7 +23,8 @@ bool is_all_variables(const Expr& expr) {
 }
 
 bool reads_variable(const Expr& expr) {
-  return (expr.kind == ExprKind::kSelect || expr.kind == ExprKind::kHas) && is_all_variables(expr[0]);
+  return (expr.kind == ExprKind::kSelect || expr.kind == ExprKind::kHas) &&
+         is_all_variables(expr[0]);
 }
 
 Symbolic with_optionals_stored(Symbolic value, bool is_stored) {
@@ -61,7 +62,7 @@ Symbolic Translator::translate_kind(const Expr& expr, const Locals& locals) {
     case ExprKind::kSelect:
     case ExprKind::kHas:
     case ExprKind::kIndex:
-      return step(expr, locals);
+      return expr.kind == ExprKind::kHas ? as_presence(step(expr, locals)) : step(expr, locals);
     case ExprKind::kCall:
       return call(expr, locals);
     case ExprKind::kAnd:
@@ -103,9 +104,9 @@ Symbolic Translator::step(const Expr& expr, const Locals& locals) {
     if (expr.kind != ExprKind::kHas) return expr.is_optional ? symbols_.some(value) : value;
     return symbols_.boolean(symbols_.is_defined(value), terms_.boolean(false));
   }
-  const Symbolic key = expr.kind == ExprKind::kIndex ? translate(expr[1], locals)
+  const Symbolic key = expr.kind == ExprKind::kIndex ? branch(expr[1], locals)
                                                      : symbols_.of(terms_.string(expr.name));
-  const Symbolic result = symbols_.for_each(translate(expr[0], locals), [&](const Case& operand) {
+  return symbols_.for_each(translate(expr[0], locals), [&](const Case& operand) {
     if (!operand.is_optional() || operand.is_stored) {
       return step_into(expr, operand, key, expr.is_optional);
     }
@@ -119,11 +120,18 @@ Symbolic Translator::step(const Expr& expr, const Locals& locals) {
       return step_into(expr, content, key, true);
     });
   });
-  if (expr.kind != ExprKind::kHas) return result;
-  return symbols_.for_each(result, [&](const Case& found) {
+}
+
+Symbolic Translator::as_presence(const Symbolic& tested) {
+  return symbols_.for_each(tested, [&](const Case& found) {
     return found.is_optional() ? symbols_.constant(Value::boolean(!found.is_none()))
                                : Symbolic{found};
   });
+}
+
+// A quirk: as a branch of `?:` or an index, has(a.?b.c) gives the optional and no boolean.
+Symbolic Translator::branch(const Expr& expr, const Locals& locals) {
+  return expr.kind == ExprKind::kHas ? step(expr, locals) : translate(expr, locals);
 }
 
 Symbolic Translator::step_into(const Expr& expr, const Case& container, const Symbolic& key,
@@ -164,10 +172,10 @@ Symbolic Translator::logic(const Expr& expr, const Locals& locals) {
 Symbolic Translator::conditional(const Expr& expr, const Locals& locals) {
   const Symbolic condition = translate(expr[0], locals);
   Symbolic value;
-  for (size_t branch = 1; const Term is_taken :
-                          {symbols_.is_true(condition), symbols_.is_false(condition)}) {
-    if (!is_taken->is_false()) symbols_.add(value, is_taken, translate(expr[branch], locals));
-    ++branch;
+  for (size_t child = 1;
+       const Term is_taken : {symbols_.is_true(condition), symbols_.is_false(condition)}) {
+    if (!is_taken->is_false()) symbols_.add(value, is_taken, branch(expr[child], locals));
+    ++child;
   }
   return value;
 }
@@ -183,6 +191,11 @@ Symbolic Translator::call(const Expr& expr, const Locals& locals) {
       if (left.is_none()) return translate(expr[1], locals);
       return left.content && expr.name == "orValue" ? *left.content : Symbolic{left};
     });
+  }
+  // A quirk: the server does not evaluate x in `x in []`.
+  if (expr.name == "@in" && expr.overload && expr[1].kind == ExprKind::kList &&
+      expr[1].children.empty()) {
+    return symbols_.constant(Value::boolean(false));
   }
   std::vector<Symbolic> args;
   args.reserve(expr.children.size());
@@ -223,7 +236,8 @@ Symbolic Translator::aggregate(const Expr& expr, const Locals& locals) {
   if (is_map) return symbols_.guarded(is_defined, symbols_.record(std::move(parts)));
   std::vector<Segment> items;
   items.reserve(parts.size());
-  for (RecordField& part : parts) items.push_back(single_segment(part.is_present, std::move(part.value)));
+  for (RecordField& part : parts)
+    items.push_back(single_segment(part.is_present, std::move(part.value)));
   return symbols_.guarded(is_defined, symbols_.built_list(std::move(items)));
 }
 
@@ -238,9 +252,9 @@ Symbolic Translator::unknown(const Expr& expr, const Locals& locals) {
 
 void Translator::describe(const Expr& expr, const Locals& locals, std::vector<int>& bound,
                           std::string& structure, std::vector<Term>& args) {
-  structure += fmt::format("({} {} {} {} {} ", static_cast<int>(expr.kind),
-                           static_cast<int>(expr.macro), expr.is_member, expr.is_optional,
-                           expr.is_optional_entry);
+  structure +=
+      fmt::format("({} {} {} {} {} ", static_cast<int>(expr.kind), static_cast<int>(expr.macro),
+                  expr.is_member, expr.is_optional, expr.is_optional_entry);
   if (reads_variable(expr)) {
     structure += "variable";
     args.push_back(as_term(symbols_, variable(expr.name)));
@@ -248,7 +262,8 @@ void Translator::describe(const Expr& expr, const Locals& locals, std::vector<in
     structure += cel::to_text(expr.literal, SIZE_MAX / 2);
   } else if (expr.kind != ExprKind::kIdentifier) {
     structure += fmt::format("{} {}", expr.name, expr.variables.size());
-    for (size_t i = 0; i < expr.variables.size(); ++i) bound.push_back(expr.slot + static_cast<int>(i));
+    for (size_t i = 0; i < expr.variables.size(); ++i)
+      bound.push_back(expr.slot + static_cast<int>(i));
     for (const Expr* child : expr.children) describe(*child, locals, bound, structure, args);
   } else if (expr.binding == cel::Binding::kLocal && contains(bound, expr.slot)) {
     structure += std::to_string(std::ranges::find(bound, expr.slot) - bound.begin());

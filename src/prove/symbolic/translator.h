@@ -36,6 +36,8 @@ class Translator {
   Symbolic step(const cel::Expr& expr, const Locals& locals);
   Symbolic step_into(const cel::Expr& expr, const Case& container, const Symbolic& key,
                      bool is_optional);
+  Symbolic as_presence(const Symbolic& tested);
+  Symbolic branch(const cel::Expr& expr, const Locals& locals);
   Symbolic logic(const cel::Expr& expr, const Locals& locals);
   Symbolic conditional(const cel::Expr& expr, const Locals& locals);
   Symbolic call(const cel::Expr& expr, const Locals& locals);

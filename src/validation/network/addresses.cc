@@ -35,9 +35,7 @@ formats::NameFaults form_faults(std::string_view text, const std::string& canoni
   return {fmt::format("must be in canonical form ({})", go::quote(canonical))};
 }
 
-bool is_list_item(const Field& field) {
-  return field.path().is_index();
-}
+bool is_list_item(const Field& field) { return field.path().is_index(); }
 
 bool was_stored(const Field& field) {
   if (!field.run().is_update() || !field.is_filled()) return false;

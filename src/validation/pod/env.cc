@@ -143,7 +143,8 @@ void validate_environment(const Field& container) { container.check(kEnvironment
 void validate_file_key_volumes(const Field& container) {
   const auto reads_file = [](Value variable) { return variable["valueFrom"].find("fileKeyRef"); };
   if (std::ranges::none_of(container.value()["env"].items(), reads_file)) return;
-  for (const Field& variable : container["env"].items()) variable["valueFrom"].check(kFileKeyVolume);
+  for (const Field& variable : container["env"].items())
+    variable["valueFrom"].check(kFileKeyVolume);
 }
 
 bool keeps_relaxed_variable_name(const Field& spec) {

@@ -34,8 +34,8 @@ void check_whole_pages(const Field& entry) {
 
 void check_pages_in_scope(const Field& entry) {
   if (kube::is_huge_pages(entry.name()) && !scope_of(entry).allows.partial_huge_pages) {
- check_whole_pages(entry);
-}
+    check_whole_pages(entry);
+  }
 }
 
 void check_request_against_limit(const Field& request) {

@@ -151,7 +151,8 @@ bool has_few_distinct_ports(Value spec, Arena& arena) {
       const Value number = port["containerPort"];
       const Value name = port["name"];
       const auto is_like = [&](const auto& other) {
-        return same_value(other.first, number) || (name.is_string() && same_value(other.second, name));
+        return same_value(other.first, number) ||
+               (name.is_string() && same_value(other.second, name));
       };
       if (seen.size() == kMostCompared || port.find("hostIP") || std::ranges::any_of(seen, is_like))
         return true;
