@@ -162,6 +162,10 @@ class CandidateList {
     const std::string filler = values_.empty() || values_.back().size() == 0
                                    ? "example"
                                    : std::string(values_[values_[0].size() == 0 ? 1 : 0].text());
+    // An image that is only a prefix would look like a mistake in the example.
+    for (const std::string& text : mentions_.texts) {
+      if (text.ends_with('/') && !text.starts_with('/')) add(text + "app");
+    }
     for (const std::string& text : mentions_.texts) add(text);
     add_quantities();
     for (const std::string& text : mentions_.texts) add_variants(text, filler);

@@ -23,13 +23,16 @@ Path parent_of(Path path) {
 }
 
 // From a Fault's `field`. A key may hold dots, so the object's own keys are tried first.
-Path path_of_field(std::string_view field, Value object, Path path) {
+Path path_of_field(const Scenario& scenario, std::string_view field, Value object, Path path) {
   while (!field.empty()) {
     if (field.starts_with('[')) {
       path.emplace_back(std::stoul(std::string(field.substr(1))));
       field.remove_prefix(field.find(']') + 1);
     } else {
-      size_t size = std::min(field.find_first_of(".["), field.size());
+      const kube::Schema* schema = schema_at(scenario, path);
+      const bool is_last_key = schema && schema->type == kube::SchemaType::kMap && schema->items &&
+                               schema->items->type == kube::SchemaType::kString;
+      size_t size = is_last_key ? field.size() : std::min(field.find_first_of(".["), field.size());
       for (const Entry& entry : object.entries()) {
         if (entry.key.size() > size && field.starts_with(entry.key.text())) size = entry.key.size();
       }
@@ -79,7 +82,7 @@ std::vector<Path> Mender::faults_of(Value draft) const {
     const size_t before = places.size();
     for (const Fault& fault : verdict ? verdict->faults : std::vector<Fault>()) {
       if (!fault.is_warning)
-        places.push_back(path_of_field(arena_.copy(fault.field), draft[input], {input}));
+        places.push_back(path_of_field(scenario_, arena_.copy(fault.field), draft[input], {input}));
     }
     if ((!verdict || verdict->malformed) && places.size() == before) places.push_back({input});
   };
@@ -121,6 +124,15 @@ std::optional<Value> Mender::make_meet_goal(Value draft) const {
   const Path groups = {kUserInput, "groups", draft[kUserInput]["groups"].items().size()};
   return try_value(draft, groups, Value::string("system:masters"), accept) ? std::optional(draft)
                                                                            : std::nullopt;
+}
+
+std::optional<Value> Mender::prevent_default(Value draft, const Path& defaulted) const {
+  const Accept accept = [&](Value changed) {
+    return meets_goal(changed) && (draft = changed, true);
+  };
+  return defaulted.size() > 2 && try_fields_of(draft, parent_of(defaulted), accept)
+             ? std::optional(draft)
+             : std::nullopt;
 }
 
 bool Mender::try_value(Value draft, const Path& place, std::optional<Value> value,
@@ -225,7 +237,7 @@ bool Mender::try_changes(Value draft, const Path& fault, const Accept& accept) c
   if (try_links(draft, fault, accept)) return true;
   if (fault.size() == 1) return try_fields_of(draft, fault, accept);
   const Value value = value_at(draft, fault).value_or(Value());
-  if (value.is_map() ? try_fields_of(draft, fault, accept) : try_each(usual_values_at(fault)))
+  if ((value.is_map() && try_fields_of(draft, fault, accept)) || try_each(usual_values_at(fault)))
     return true;
   if (scenario_.verb == kube::Verb::kUpdate && is_object_input(fault[0])) {
     const Path other = in_other_object(fault);

@@ -32,6 +32,8 @@ class Mender {
 
   // The draft, or one like it, that meets the goal. None if there is none at hand.
   std::optional<Value> make_meet_goal(Value draft) const;
+  // Meets the goal with another field beside one that a default would fill, as a volume's source.
+  std::optional<Value> prevent_default(Value draft, const Path& defaulted) const;
 
   // For a draft that meets the goal: one that is valid too, or else the place that cannot be
   // mended.

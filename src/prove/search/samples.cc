@@ -52,6 +52,7 @@ fields:
   v1.ResourceList.key: [cpu, memory, ephemeral-storage]
   v1.ResourceList.cpu: [100m, "1", "64"]
   v1.ResourceList.memory: [128Mi, 1Gi, 64Gi]
+  v1.PersistentVolumeSpec.capacity: [{storage: 1Gi}]
   v1.Toleration.operator: [Equal, Exists]
   accessModes: [ReadWriteOnce, ReadOnlyMany, ReadWriteMany]
   add: [CHOWN, KILL, NET_BIND_SERVICE]
@@ -112,6 +113,8 @@ bool fits_type(Value value, const kube::Schema* schema) {
     case SchemaType::kInteger:
     case SchemaType::kNumber:
       return value.is_int();
+    case SchemaType::kMap:
+      return value.is_map();
     default:
       return false;
   }

@@ -55,6 +55,19 @@ bool starts_with(const Path& path, std::span<const PathStep> start) {
   return path.size() >= start.size() && std::equal(start.begin(), start.end(), path.begin());
 }
 
+// Without those that lie in an absent field, which say nothing of the request.
+std::vector<Term> leaves_that_count(const Assignment& model) {
+  std::vector<Term> leaves = leaves_in_order(model);
+  for (const auto& [presence, value] : model) {
+    if (presence->op != Op::kHas || value.is_true()) continue;
+    const Path absent = path_of(presence, model);
+    std::erase_if(leaves, [&, kept = presence](Term leaf) {
+      return leaf != kept && starts_with(path_of(leaf, model), absent);
+    });
+  }
+  return leaves;
+}
+
 // The places where the object that policies see is not what the model says.
 std::vector<Path> places_undone(Term formula, const Assignment& model, Value seen) {
   std::vector<Path> places;
@@ -143,9 +156,10 @@ void Search::edit_candidates(Term leaf, const Assignment& hints, std::vector<Val
 // what they are.
 Term Search::rule_out(const Assignment& model, const Assignment& defaults,
                       std::span<const Path> places) {
+  const std::vector<Term> leaves = leaves_that_count(model);
   std::vector<Term> same;
   for (size_t climbed = 1; same.empty() && climbed < Terms::kMostDepth; ++climbed) {
-    for (const Term leaf : leaves_in_order(model)) {
+    for (const Term leaf : leaves) {
       const Path path = path_of(leaf, model);
       const Value value = model.at(leaf);
       const bool is_set = !same_value(value, defaults.at(leaf));
@@ -189,13 +203,16 @@ std::optional<Example> Search::find_among_candidates(Term bounded, const Goal& g
     const Mender mender(scenario, states_, goal, std::move(tried), arena);
     const Value first_draft = draft_from(scenario, model, arena);
     std::vector<Path> obstacles;
-    if (const std::optional<Value> draft = mender.make_meet_goal(first_draft)) {
+    std::optional<Value> draft = mender.make_meet_goal(first_draft);
+    if (!draft) {
+      obstacles = places_undone(formula, model, mender.as_policies_see_it(first_draft));
+      if (!obstacles.empty()) draft = mender.prevent_default(first_draft, obstacles[0]);
+    }
+    if (draft) {
       const std::variant<Value, Path> valid = mender.make_valid(*draft);
       if (const Value* done = std::get_if<Value>(&valid))
         return mender.example_of(mender.make_small(*done));
       obstacles = {std::get<Path>(valid)};
-    } else {
-      obstacles = places_undone(formula, model, mender.as_policies_see_it(first_draft));
     }
     formula = terms_.both(formula, rule_out(model, defaults, obstacles));
     solver_.check_time();
