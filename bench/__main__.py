@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.programs import InstallError
 
 from bench.figure import Figure
-from bench.rows import api_server, conftest, mutation, opa, scale, stages, webhook_memory
+from bench.rows import api_server, conftest, cosign, mutation, opa, scale, stages, webhook_memory
 from bench.session import USHER, Failed, Session, Skipped
 
 ROWS: dict[str, Callable[[Session], Iterator[Figure]]] = {
@@ -20,6 +20,7 @@ ROWS: dict[str, Callable[[Session], Iterator[Figure]]] = {
     "files": conftest.many_files,
     "start": conftest.one_file,
     "webhook": opa.reviews,
+    "verify": cosign.one_bundle,
     "stream": scale.memory_of_a_stream,
     "cores": scale.two_cores,
     "objects": scale.more_objects,

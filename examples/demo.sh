@@ -17,6 +17,7 @@ show() {
 show 1 check examples/no-policies
 show 1 check -p examples/policies examples/manifests
 show 1 check -p examples/images/state examples/images/manifests.yaml
+show 1 check -p examples/keyless/state examples/keyless/pods.yaml
 show 1 diff --bind-all examples/change/before.yaml examples/change/after.yaml
 show 0 lint examples/policies
 show 0 test --min-coverage 100 examples

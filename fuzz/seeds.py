@@ -86,6 +86,26 @@ def cron() -> list[bytes]:
     return [b"*/5 1-3,7 ? jan-DEC mon", b"CRON_TZ=UTC @daily", b"@every 1h2.5m"]
 
 
+def image_validating_policy() -> list[bytes]:
+    return files("examples/keyless/state/policy.yaml")
+
+
+def sigstore() -> Iterator[bytes]:
+    """A letter for the reader, and its input."""
+    yield from (b"R" + text for text in files("examples/keyless/state/trusted_root.json"))
+    for bundle in map(json.loads, files("examples/keyless/state/*.sigstore.json")):
+        material = bundle["verificationMaterial"]
+        entry = material["tlogEntries"][0]
+        yield b"B" + as_json(bundle)
+        yield b"L" + as_json(bundle["dsseEnvelope"]) + b'\0{"dev.sigstore.cosign/bundle":"{}"}'
+        yield b"S" + base64.b64decode(bundle["dsseEnvelope"]["payload"])
+        yield b"E" + base64.b64decode(entry["canonicalizedBody"])
+        yield b"K" + entry["inclusionProof"]["checkpoint"]["envelope"].encode()
+        yield b"C" + base64.b64decode(material["certificate"]["rawBytes"])
+        for stamp in material.get("timestampVerificationData", {}).get("rfc3161Timestamps", []):
+            yield b"T" + base64.b64decode(stamp["signedTimestamp"])
+
+
 def solver_text() -> list[bytes]:
     return [b'^(a|b+)[^c]{1,3}$\0((t1 "a""\\u{e9}") (t2 (- 3)))', b"(?i)k*\0((t1 0) (t2 7))"]
 
@@ -180,11 +200,13 @@ SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
         cel,
         cron,
         image_reference,
+        image_validating_policy,
         json_patch,
         json_syntax,
         manifest,
         quantity,
         regex,
+        sigstore,
         solver_text,
         repository,
         review,

@@ -1,4 +1,4 @@
-usher_module(admission USES advice image plugins validation)
+usher_module(admission USES advice kyverno plugins validation)
 
 # What other projects link: the library, with only its public headers in sight.
 add_library(usher_library INTERFACE)

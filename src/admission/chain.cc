@@ -12,6 +12,7 @@
 #include "kube/edit.h"
 #include "kube/strategy/metadata.h"
 #include "kube/strategy/write.h"
+#include "kyverno/judge.h"
 #include "plugins/pod_security/labels.h"
 #include "validation/validate.h"
 
@@ -163,7 +164,7 @@ Result<> Chain::validate(Value sent) {
   if (knows_user() && !findings_.refusal) check_policy_author(state_, request_, findings_);
   // Where there are policies, built-in rules must not hide that they missed the object.
   findings_.evaluated |=
-      !findings_.is_sketch && stored.policies.all().empty() && !stored.image_policy;
+      !findings_.is_sketch && stored.policies.all().empty() && !stored.judges_images();
   return {};
 }
 
@@ -198,7 +199,10 @@ void Chain::run_policies() {
   const size_t warnings = findings_.warnings.size();
   const size_t annotations = findings_.audit_annotations.size();
   const bool was_refused = findings_.refusal.has_value();
-  if (submission_.entrance != Entrance::kImagePolicy) run_validating_policies();
+  if (submission_.entrance != Entrance::kImagePolicy) {
+    run_validating_policies();
+    run_image_validating_policies();
+  }
   run_image_policy();
   if (!was_refused) return;
   findings_.warnings.resize(warnings);
@@ -220,6 +224,19 @@ void Chain::run_validating_policies() {
                    options, arena_, scratch_, findings_);
 }
 
+void Chain::run_image_validating_policies() {
+  const kyverno::Rules& rules = state_.stored->image_rules;
+  if (rules.policies.all().empty()) return;
+  kyverno::JudgeOptions options = {
+      .origin = hooks_.find_causes ? submission_.origin : policy::Origin(),
+      .observer = hooks_.observer,
+      .is_audit = is_audit(),
+      .hides_secrets = hooks_.redactions != nullptr,
+      .matched = hooks_.matched_bindings};
+  if (hooks_.policies) options.only = hooks_.image_validating_policy;
+  kyverno::judge(rules, request_, cluster_, asked_, options, arena_, findings_);
+}
+
 void Chain::run_image_policy() {
   if (const auto& images = state_.stored->image_policy)
     judge_images(*images, submission_, asked_, findings_);
@@ -231,7 +248,7 @@ void Chain::doubt_undefined_namespace() {
       submission_.entrance == Entrance::kImagePolicy)
     return;
   std::optional<Violation> doubt =
-      doubt_namespace(state_, request_, findings_.violations, arena_, scratch_);
+      doubt_namespace(state_, request_, asked_, findings_.violations, arena_, scratch_);
   if (!doubt) return;
   doubt->line = submission_.origin.manifest->line_of(submission_.origin.prefix);
   findings_.deny({500, "InternalError", doubt->message}, policy::Findings::Refuser::kUndecided);

@@ -58,6 +58,7 @@ class Chain {
   void audit();
   void run_policies();
   void run_validating_policies();
+  void run_image_validating_policies();
   void run_image_policy();
   void doubt_undefined_namespace();
 

@@ -12,6 +12,10 @@ const policy::PolicySet& mutating_policies_of(const State& state) {
   return contents_of(state).stored->mutating_policies;
 }
 
+const policy::PolicySet& image_validating_policies_of(const State& state) {
+  return contents_of(state).stored->image_rules.policies;
+}
+
 const image::PolicySet* image_policy_of(const State& state) {
   return contents_of(state).stored->image_policy.get();
 }
@@ -34,7 +38,7 @@ bool holds_anything(const State& state) {
 bool enforces_policies(const State& state) {
   const Stored& stored = *contents_of(state).stored;
   const size_t policies = stored.policies.all().size() + stored.mutating_policies.all().size();
-  return stored.image_policy || (policies > 0 && !stored.idle_policy);
+  return stored.judges_images() || (policies > 0 && !stored.idle_policy);
 }
 
 }  // namespace usher::admission

@@ -11,7 +11,8 @@ namespace usher::admission {
 
 const policy::PolicySet& policies_of(const State& state);
 const policy::PolicySet& mutating_policies_of(const State& state);
-// Null if there is none.
+const policy::PolicySet& image_validating_policies_of(const State& state);
+// Binary Authorization's; null if there is none.
 const image::PolicySet* image_policy_of(const State& state);
 const kube::Catalog& catalog_of(const State& state);
 // The N of the Kubernetes 1.N that it was built for.

@@ -19,6 +19,8 @@ struct Hooks {
   const kube::Kind* stored_as = nullptr;
   // Some of the state's policies, in place of all.
   const policy::PolicySet* policies = nullptr;
+  // With those, the name of the one ImageValidatingPolicy that counts, if any does.
+  std::string_view image_validating_policy = {};
   // Of the mutating policies. If it is empty, they run by name, and other orders are tried too.
   std::span<const policy::Invocation> mutation_order = {};
   // The manifest is a test's fixture: see kube::Reply::is_sketch.

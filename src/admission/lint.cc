@@ -5,6 +5,7 @@
 #include "admission/submission.h"
 #include "advice/advice.h"
 #include "formats/wording.h"
+#include "kyverno/lint.h"
 #include "policy/validating/author.h"
 #include "policy/validating/static_manifests.h"
 #include "policy/validating/type_check.h"
@@ -23,7 +24,8 @@ StateInput cluster_for_lint(const std::vector<Document>& documents, const StateI
                       .default_namespace = cluster.default_namespace,
                       .feature_gates = cluster.feature_gates};
   for (const Document& document : cluster.documents) {
-    if (!image::is_image_document(manifest_of(document)->value())) {
+    const Manifest& manifest = *manifest_of(document);
+    if (!image::is_image_document(manifest.value()) && !kyverno::is_policy(manifest)) {
       input.documents.push_back(document);
     }
   }
@@ -99,6 +101,9 @@ class Linter {
       read(manifest_of(document));
     } else if (document.kind() == "CustomResourceDefinition") {
       add_crd(manifest_of(document));
+    } else if (kyverno::is_part_of_rules(manifest)) {
+      subjects_.push_back({.manifest = manifest_of(document),
+                           .own_report = kyverno::lint(manifest_of(document), libraries_)});
     } else if (!image::is_image_document(manifest.value())) {
       add_if_misspelt(document);
     }
@@ -120,7 +125,7 @@ class Linter {
       if (named.policy && !name.is_mutating) all_policies_.add(*named.policy);
     }
     for (Subject& subject : subjects_) {
-      if (!subject.rejection && !subject.is_static && !subject.crd_report) check_creation(subject);
+      if (!subject.rejection && !subject.is_static && !subject.own_report) check_creation(subject);
     }
     for (Subject& subject : subjects_) results_.reports.push_back(report_on(subject));
   }
@@ -141,7 +146,7 @@ class Linter {
     std::shared_ptr<const policy::Binding> binding = {};
     std::optional<policy::Rejection> rejection = {};
     bool is_static = false;
-    std::optional<LintReport> crd_report = {};
+    std::optional<LintReport> own_report = {};
   };
 
   template <typename T>
@@ -172,7 +177,7 @@ class Linter {
   void add_crd(const ManifestPtr& manifest) {
     try {
       if (auto report = lint_crd(*manifest, state_)) {
-        subjects_.push_back({.manifest = manifest, .crd_report = std::move(report)});
+        subjects_.push_back({.manifest = manifest, .own_report = std::move(report)});
       }
     } catch (const LimitExceeded& problem) {
       results_.errors.push_back(
@@ -207,7 +212,7 @@ class Linter {
   }
 
   LintReport report_on(Subject& subject) const {
-    if (subject.crd_report) return *subject.crd_report;
+    if (subject.own_report) return *subject.own_report;
     const Manifest& manifest = *subject.manifest;
     LintReport report = {manifest.file(), manifest.line(), std::string(manifest.kind()),
                          std::string(manifest.name()), !subject.rejection};

@@ -5,6 +5,7 @@
 #include "cel/value.h"
 #include "document/json_writer.h"
 #include "kube/strategy/stored.h"
+#include "kyverno/judge.h"
 #include "policy/explain/secret_flow.h"
 
 namespace usher::admission {
@@ -60,8 +61,10 @@ bool denies(const Violation& violation) { return contains(violation.actions, Act
 class NamespaceDoubter {
  public:
   NamespaceDoubter(const StateContents& state, const kube::AdmissionRequest& request, Arena& arena,
-                   Arena& scratch, std::span<const Violation> known = {})
+                   Arena& scratch, std::span<const Violation> known = {},
+                   const Request* asked = nullptr)
       : known_(known),
+        asked_(asked),
         supposed_(state),
         stored_(*state.stored),
         request_(request),
@@ -149,6 +152,7 @@ class NamespaceDoubter {
     policy::dispatch(stored_.policies, request_, supposed_,
                      {.version = stored_.libraries.version, .schemas = supposed_.policy_schemas()},
                      arena_, scratch_, findings);
+    kyverno::judge(stored_.image_rules, request_, supposed_, *asked_, {}, arena_, findings);
     const auto found = std::ranges::find_if(findings.violations, [this](const Violation& one) {
       return denies(one) && std::ranges::none_of(known_, [&](const Violation& other) {
                return denies(other) && other.policy == one.policy &&
@@ -169,6 +173,7 @@ class NamespaceDoubter {
   }
 
   std::span<const Violation> known_;
+  const Request* asked_;  // Needed only by first_denial().
   Supposition supposed_;
   const Stored& stored_;
   const kube::AdmissionRequest& request_;
@@ -228,16 +233,23 @@ std::vector<std::vector<Value>> find_selected_labels(const policy::PolicySet& po
 
 std::optional<Violation> doubt_namespace(const StateContents& state,
                                          const kube::AdmissionRequest& request,
-                                         std::span<const Violation> known, Arena& arena,
-                                         Arena& scratch) {
+                                         const Request& asked, std::span<const Violation> known,
+                                         Arena& arena, Arena& scratch) {
   const Stored& stored = *state.stored;
   if (!stored.reads_namespaces || !has_unknown_labels(state, request)) return std::nullopt;
-  NamespaceDoubter doubter(state, request, arena, scratch, known);
+  NamespaceDoubter doubter(state, request, arena, scratch, known, &asked);
+  std::vector<std::pair<const policy::BoundPolicy*, std::span<const Value>>> suspects;
+  for (const auto [bound, is_sure] : stored.policies.candidates(request, nullptr, arena)) {
+    suspects.emplace_back(bound, stored.selected_labels[bound - stored.policies.all().data()]);
+  }
+  for (size_t i = 0; const policy::BoundPolicy& bound : stored.image_rules.policies.all()) {
+    suspects.emplace_back(&bound, stored.labels_for_image_rules[i++]);
+  }
   std::unordered_set<const Entry*> tried;
   bool is_read = false;
   const policy::Policy* lenient = nullptr;
-  for (const auto [bound, is_sure] : stored.policies.candidates(request, nullptr, arena)) {
-    for (const Value labels : stored.selected_labels[bound - stored.policies.all().data()]) {
+  for (const auto& [bound, label_sets] : suspects) {
+    for (const Value labels : label_sets) {
       if (!tried.insert(labels.entries().data()).second) continue;
       if (auto doubt = doubter.try_labels(labels)) return doubt;
     }

@@ -6,6 +6,7 @@
 
 #include "admission/state/contents.h"
 #include "policy/validating/dispatch.h"
+#include "usher/request.h"
 
 // usher judges an object in a namespace that is nowhere defined as if that had no labels. Here it
 // finds out whether this guess is all that lets the object through.
@@ -20,8 +21,8 @@ std::vector<std::vector<Value>> find_selected_labels(const policy::PolicySet& po
 // The `known` violations hold whatever the labels are, and so raise no doubt.
 std::optional<Violation> doubt_namespace(const StateContents& state,
                                          const kube::AdmissionRequest& request,
-                                         std::span<const Violation> known, Arena& arena,
-                                         Arena& scratch);
+                                         const Request& asked, std::span<const Violation> known,
+                                         Arena& arena, Arena& scratch);
 
 // The same for labels that would bring the request under a mutating policy. `passes_in` takes it
 // through the whole chain in a supposed cluster.

@@ -84,14 +84,15 @@ Result<Version> Version::parse(std::string_view text) {
 
 std::string Version::to_string() const { return fmt::format("1.{}", minor); }
 
-cel::Environment library_environment(Version version, ExpressionAge age) {
-  return cel::Environment(libraries_of(version, age));
+cel::Environment library_environment(Version version, ExpressionAge age,
+                                     const cel::Library* further) {
+  std::vector<const cel::Library*> libraries = libraries_of(version, age);
+  if (further) libraries.push_back(further);
+  return cel::Environment(libraries);
 }
 
 cel::Environment mutation_environment(Version version, ExpressionAge age) {
-  std::vector<const cel::Library*> libraries = libraries_of(version, age);
-  libraries.push_back(&json_patch_library());
-  return cel::Environment(libraries).declare_types(find_patch_type);
+  return library_environment(version, age, &json_patch_library()).declare_types(find_patch_type);
 }
 
 }  // namespace usher::kubecel

@@ -30,7 +30,8 @@ inline constexpr Version kNewestVersion{kube::kNewestRelease};
 enum class ExpressionAge : uint8_t { kNew, kStored };
 
 // The functions, with no variables. Build it once and copy it.
-cel::Environment library_environment(Version version, ExpressionAge age);
+cel::Environment library_environment(Version version, ExpressionAge age,
+                                     const cel::Library* further = nullptr);
 // The same with the literals and functions of a mutation.
 cel::Environment mutation_environment(Version version, ExpressionAge age);
 

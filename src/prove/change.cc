@@ -9,6 +9,7 @@
 #include "document/diff.h"
 #include "document/json_writer.h"
 #include "image/policy/policy_set.h"
+#include "kyverno/policy.h"
 #include "policy/params.h"
 
 namespace usher::prove {
@@ -70,8 +71,8 @@ DocumentsByIdentity documents_of(const Cluster& cluster) {
 
 // Whether more than validating policies may read it.
 bool is_read_elsewhere(const Manifest& manifest, const State& state) {
-  if (image::is_image_document(manifest.value()) || policy::is_mutating_policy(manifest) ||
-      policy::is_mutating_binding(manifest)) {
+  if (image::is_image_document(manifest.value()) || kyverno::is_policy(manifest) ||
+      policy::is_mutating_policy(manifest) || policy::is_mutating_binding(manifest)) {
     return true;
   }
   for (const policy::BoundPolicy& bound : admission::mutating_policies_of(state).all()) {
@@ -80,7 +81,10 @@ bool is_read_elsewhere(const Manifest& manifest, const State& state) {
     if (is_its_param || manifest.kind() == "Namespace") return true;
   }
   const std::string_view group = kube::split_api_version(manifest.api_version()).group;
-  if (manifest.kind() == "Namespace") return admission::cluster_of(state).is_complete();
+  if (manifest.kind() == "Namespace") {
+    return admission::cluster_of(state).is_complete() ||
+           !admission::image_validating_policies_of(state).all().empty();
+  }
   return contains(kube::kStoredKindNames, manifest.kind()) ||
          group == "rbac.authorization.k8s.io" || group == "apiextensions.k8s.io" ||
          group == "usher" || manifest.kind().ends_with("WebhookConfiguration");

@@ -6,10 +6,10 @@ namespace usher::registry {
 namespace {
 
 size_t bytes_held(const AttestationSource::Answer& answer) {
-  size_t bytes = answer.remark.size();
+  size_t bytes = answer.remark.size() + answer.digest.size();
   for (const Attestation& item : answer.attestations) {
     bytes += sizeof item + item.origin.size() + item.note.size() + item.resource_uri.size() +
-             item.payload.size() + item.payload_type.size();
+             item.payload.size() + item.payload_type.size() + item.annotations.size();
     for (const Attestation::Signature& signature : item.signatures) {
       bytes += sizeof signature + signature.key_id.size() + signature.bytes.size();
     }

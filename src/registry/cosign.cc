@@ -1,10 +1,11 @@
 // cosign keeps a signature in one of two layouts. In the older, the manifest at the tag
-// sha256-HEX.sig has a layer for each. In the newer, each is a Sigstore bundle in a manifest whose
+// sha256-HEX.sig, or .att, has a layer for each. In the newer, each is in a manifest whose
 // subject is the image, listed by the referrers API or else by an index at the tag sha256-HEX.
 
 #include <algorithm>
 
 #include "base/base64.h"
+#include "document/json_writer.h"
 #include "formats/image_reference.h"
 #include "image/signature/payload.h"
 #include "image/signature/pkix.h"
@@ -16,18 +17,35 @@ namespace {
 
 constexpr std::string_view kPayloadLayer = "application/vnd.dev.cosign.simplesigning.v1+json";
 constexpr std::string_view kBundleLayer = "application/vnd.dev.sigstore.bundle";
+constexpr std::string_view kEnvelopeLayer = "application/vnd.dsse.envelope.v1+json";
+// Of a manifest that cosign writes under --registry-referrers-mode=oci-1-1.
+constexpr std::string_view kSignatureArtifact = "application/vnd.dev.cosign.artifact.sig.v1+json";
 constexpr int kMostRegistryRequests = 128;
 constexpr size_t kMostRegistryBytes = size_t{8} << 20;
+constexpr size_t kLargestAttestation = size_t{8} << 20;
 
-// The fallback index gives a bundle the type of its empty config, so only the manifest can tell.
-bool may_be_signature(Value referrer) {
-  const std::string_view type = referrer["artifactType"].text();
-  const std::string_view predicate =
-      referrer["annotations"]["dev.sigstore.bundle.predicateType"].text();
-  return (type.empty() || type.starts_with(kBundleLayer) ||
-          type == "application/vnd.oci.empty.v1+json") &&
-         (predicate.empty() || predicate == image::kCosignPredicate);
-}
+// What one look-up is for.
+struct Wish {
+  // A hint is not signed, so it serves only to skip what cannot count.
+  bool may_be_met_by(std::string_view hinted_type) const {
+    const std::string_view wanted = is_for_attestor ? image::kCosignPredicate : predicate_type;
+    return hinted_type.empty() || wanted.empty() || hinted_type == wanted;
+  }
+
+  // The fallback index gives a referrer the type of its empty config, so only the manifest can
+  // tell.
+  bool may_be_in(Value referrer) const {
+    const std::string_view type = referrer["artifactType"].text();
+    return (type.empty() || type.starts_with(kBundleLayer) || type == kSignatureArtifact ||
+            type == "application/vnd.oci.empty.v1+json") &&
+           may_be_met_by(referrer["annotations"]["dev.sigstore.bundle.predicateType"].text());
+  }
+
+  std::string_view digest;
+  bool is_for_attestor;  // Binary Authorization's, which needs only the signed bytes.
+  std::string_view predicate_type = {};
+  std::string_view tag_prefix = {};
+};
 
 // The target of the link to the next page, if there is one.
 std::optional<std::string_view> next_link(const Fetched& page) {
@@ -44,22 +62,28 @@ std::optional<std::string_view> next_link(const Fetched& page) {
 // One look-up. A part that is broken spoils no other part, but leaves the answer incomplete.
 class SignatureSearch {
  public:
-  SignatureSearch(const OciClient& client, const Repository& repository, std::string_view digest,
+  SignatureSearch(const OciClient& client, const Repository& repository, const Wish& wish,
                   Deadline deadline)
       : client_(client),
         repository_(repository),
-        digest_(digest),
-        tag_("sha256-" + digest_.substr(digest_.find(':') + 1)),
+        wish_(wish),
+        tag_(concatenate({"sha256-", wish.digest.substr(wish.digest.find(':') + 1)})),
         deadline_(deadline) {}
 
   Result<AttestationSource::Answer> run() && {
-    const Result<Value> manifest = json_of(get(repository_.url("manifests/" + tag_ + ".sig")));
+    const bool is_signature = wish_.predicate_type.empty();
+    const std::string tag = concatenate({wish_.tag_prefix, tag_, is_signature ? ".sig" : ".att"});
+    const Result<Value> manifest = json_of(get(repository_.url("manifests/" + tag)));
     if (!manifest) return manifest.error();
-    for (const Value layer : (*manifest)["layers"].items()) note(read_payload_layer(layer));
+    read_layers(*manifest, fmt::format("{}:{}", repository_.name(), tag));
     note(read_referrers());
     if (answer_.attestations.empty() && answer_.failure.empty()) {
-      answer_.remark = fmt::format("{} has no cosign signature of this digest", repository_.name());
+      answer_.remark =
+          fmt::format("{} has no {} of this digest", repository_.name(),
+                      is_signature ? "cosign signature"
+                                   : concatenate({"attestation of type ", wish_.predicate_type}));
     }
+    answer_.was_searched = true;
     return std::move(answer_);
   }
 
@@ -72,7 +96,9 @@ class SignatureSearch {
     if (++requests_ > kMostRegistryRequests || bytes_ > kMostRegistryBytes) {
       return failure("{} has more signatures of this digest than usher reads", repository_.name());
     }
-    Result<Fetched> reply = client_.get(repository_, url, deadline_);
+    Result<Fetched> reply =
+        client_.get(repository_, url, deadline_,
+                    wish_.is_for_attestor ? kLargestRegistryReply : kLargestAttestation);
     if (reply) bytes_ += reply->body.size();
     return reply;
   }
@@ -105,28 +131,51 @@ class SignatureSearch {
     return std::move(reply->body);
   }
 
-  Result<> read_payload_layer(Value layer) {
-    if (layer["mediaType"].text() != kPayloadLayer) return {};
+  void read_layers(Value manifest, const std::string& origin) {
+    using enum Attestation::Format;
+    const bool is_signature = wish_.predicate_type.empty();
+    for (const Value layer : manifest["layers"].items()) {
+      const std::string_view type = layer["mediaType"].text();
+      if (type.starts_with(kBundleLayer)) {
+        note(read_layer(layer, {kSigstoreBundle, origin}));
+      } else if (type == (is_signature ? kPayloadLayer : kEnvelopeLayer) &&
+                 (is_signature ||
+                  wish_.may_be_met_by(layer["annotations"]["predicateType"].text()))) {
+        note(read_layer(layer, {is_signature ? kCosignPayload : kCosignAttestation, origin}));
+      }
+    }
+  }
+
+  Result<> read_layer(Value layer, Attestation found) {
     // Every signer of an image signs the same payload, so it is fetched once.
     const std::string digest(layer["digest"].text());
-    if (!payloads_.contains(digest)) {
-      Result<std::string> blob = get_blob(layer);
-      if (!blob) return blob.error();
-      payloads_.emplace(digest, *std::move(blob));
+    if (blobs_.contains(digest)) {
+      bytes_ += blobs_[digest].size();
+    } else if (Result<std::string> blob = get_blob(layer)) {
+      blobs_.emplace(digest, *std::move(blob));
+    } else {
+      return blob.error();
     }
-    bytes_ += payloads_[digest].size();
     if (bytes_ > kMostRegistryBytes) return failure("{}: too many signatures", repository_.name());
-    const Value signature = layer["annotations"]["dev.cosignproject.cosign/signature"];
-    answer_.attestations.push_back(
-        {.format = Attestation::Format::kCosignPayload,
-         .origin = fmt::format("{}:{}.sig", repository_.name(), tag_),
-         .payload = payloads_[digest],
-         .signatures = {{.bytes = base64::decode_lenient(signature.text()).value_or("")}}});
+    found.payload = blobs_[digest];
+    const Value annotations = layer["annotations"];
+    if (!wish_.is_for_attestor) {
+      found.annotations = to_json(annotations);
+    } else if (found.format == Attestation::Format::kCosignPayload) {
+      const Value signature = annotations["dev.cosignproject.cosign/signature"];
+      found.signatures = {{.bytes = base64::decode_lenient(signature.text()).value_or("")}};
+    } else if (Result<Attestation> envelope = image::read_bundle(found.payload)) {
+      envelope->origin = std::move(found.origin);
+      found = *std::move(envelope);
+    } else {
+      return {};  // A bundle of another form is no signature of an image.
+    }
+    answer_.attestations.push_back(std::move(found));
     return {};
   }
 
   Result<> read_referrers() {
-    Result<Fetched> page = get(repository_.url("referrers/" + digest_));
+    Result<Fetched> page = get(repository_.url(concatenate({"referrers/", wish_.digest})));
     // How registries say that they have no such API.
     constexpr int kNoReferrersApi[] = {400, 404, 405, 406};
     if (page && contains(kNoReferrersApi, page->status)) {
@@ -150,35 +199,27 @@ class SignatureSearch {
     const Result<Value> index = json_of(reply);
     if (!index) return index.error();
     for (const Value referrer : (*index)["manifests"].items()) {
-      if (may_be_signature(referrer)) note(read_bundles(referrer));
+      if (wish_.may_be_in(referrer)) note(read_referrer(referrer));
     }
     return {};
   }
 
-  Result<> read_bundles(Value referrer) {
+  Result<> read_referrer(Value referrer) {
     const Result<Value> manifest = json_of(get_content("manifests", referrer));
     if (!manifest) return manifest.error();
-    if (!may_be_signature(*manifest)) return {};
-    for (const Value layer : (*manifest)["layers"].items()) {
-      if (!layer["mediaType"].text().starts_with(kBundleLayer)) continue;
-      const Result<std::string> blob = get_blob(layer);
-      if (!blob) return blob.error();
-      // A bundle of another form is no signature of an image.
-      if (Result<Attestation> bundle = image::read_bundle(*blob)) {
-        bundle->origin = fmt::format("{}@{}", repository_.name(), referrer["digest"].text());
-        answer_.attestations.push_back(*std::move(bundle));
-      }
+    if (wish_.may_be_in(*manifest)) {
+      read_layers(*manifest, fmt::format("{}@{}", repository_.name(), referrer["digest"].text()));
     }
     return {};
   }
 
   const OciClient& client_;
   const Repository& repository_;
-  const std::string digest_;
+  const Wish& wish_;
   const std::string tag_;
   const Deadline deadline_;
   Arena arena_;
-  StringMap<std::string> payloads_;
+  StringMap<std::string> blobs_;
   int requests_ = 0;
   size_t bytes_ = 0;
   AttestationSource::Answer answer_;
@@ -187,38 +228,68 @@ class SignatureSearch {
 class CosignSource : public CachedSource {
  public:
   CosignSource(std::vector<ListedRegistry> listed, CredentialStore credentials,
-               const LookupOptions& settings)
-      : CachedSource(settings), client_(std::move(listed), std::move(credentials), settings) {}
+               const LookupOptions& settings, std::string_view kept_in)
+      : CachedSource(settings),
+        client_(std::move(listed), std::move(credentials), settings),
+        kept_in_(kept_in) {}
 
   Result<Answer> find(const Query& query) const override {
+    return search(kept_in_.empty() ? query.repository : kept_in_, {query.digest, true},
+                  query.deadline);
+  }
+
+  Result<Answer> find_signatures(const SignatureQuery& query) const override {
+    if (!kept_in_.empty() && !query.kept_in.empty()) return Answer{};
+    const std::string_view other = kept_in_.empty() ? query.kept_in : kept_in_;
+    return search(other.empty() ? query.repository : other,
+                  {query.digest, false, query.predicate_type, query.tag_prefix}, query.deadline);
+  }
+
+  Result<Answer> find_digest(const TagQuery& query) const override {
     const std::optional<Repository> repository = client_.locate(query.repository);
-    if (!repository || !formats::is_sha256_digest(query.digest)) {
-      return Answer{.remark = fmt::format("cosign signatures were not looked for: {} is in none of "
-                                          "the listed registries",
-                                          query.repository)};
-    }
-    return cached(fmt::format("{}@{}", repository->name(), query.digest), query.deadline,
-                  [&](Deadline deadline) {
-                    return SignatureSearch(client_, *repository, query.digest, deadline).run();
-                  });
+    if (!repository || !kept_in_.empty()) return Answer{};
+    return cached(
+        fmt::format("{}:{}", repository->name(), query.tag), query.deadline,
+        [&](Deadline deadline) -> Result<Answer> {
+          const net::Url url = repository->url(concatenate({"manifests/", query.tag}));
+          const Result<Fetched> reply = client_.get(*repository, url, deadline);
+          if (!reply) return reply.error();
+          return Answer{.digest = reply->is_success() ? image::sha256_digest(reply->body) : ""};
+        });
   }
 
  private:
+  Result<Answer> search(std::string_view name, const Wish& wish, Deadline deadline) const {
+    const std::optional<Repository> repository = client_.locate(name);
+    if (!repository || !formats::is_sha256_digest(wish.digest)) {
+      return Answer{.remark = fmt::format("cosign signatures were not looked for: {} is in none of "
+                                          "the listed registries",
+                                          name)};
+    }
+    return cached(fmt::format("{}@{} {} {} {}", repository->name(), wish.digest,
+                              wish.is_for_attestor, wish.tag_prefix, wish.predicate_type),
+                  deadline, [&](Deadline end) {
+                    return SignatureSearch(client_, *repository, wish, end).run();
+                  });
+  }
+
   OciClient client_;
+  std::string kept_in_;
 };
 
 }  // namespace
 
 Result<std::shared_ptr<const AttestationSource>> make_cosign_source(
     const std::vector<std::string>& registries, CredentialStore credentials,
-    const LookupOptions& options) {
+    const LookupOptions& options, std::string_view kept_in) {
   std::vector<ListedRegistry> listed;
   for (const std::string& text : registries) {
     Result<ListedRegistry> registry = parse_listed_registry(text);
     if (!registry) return registry.error();
     listed.push_back(*std::move(registry));
   }
-  return {std::make_shared<CosignSource>(std::move(listed), std::move(credentials), options)};
+  return {
+      std::make_shared<CosignSource>(std::move(listed), std::move(credentials), options, kept_in)};
 }
 
 }  // namespace usher::registry

@@ -1,10 +1,10 @@
 #include "registry/credentials.h"
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "base/base64.h"
 #include "base/go_format.h"
+#include "base/os/environment.h"
 #include "base/os/read_file.h"
 #include "base/os/subprocess.h"
 #include "base/text.h"
@@ -47,12 +47,17 @@ Result<Credentials> ask_credential_helper(std::string_view helper, std::string_v
   return Credentials{.basic = fmt::format("{}:{}", user, secret)};
 }
 
-std::string docker_config_path() {
-  if (const char* folder = std::getenv("DOCKER_CONFIG"); folder && *folder != '\0') {
-    return fmt::format("{}/config.json", folder);
-  }
-  const char* home = std::getenv("HOME");
-  return home ? fmt::format("{}/.docker/config.json", home) : "";
+// Docker's, then Podman's.
+std::vector<std::string> config_paths() {
+  std::vector<std::string> paths;
+  const auto add = [&](const char* variable, std::string_view rest) {
+    const std::string_view start = environment_variable(variable);
+    if (!start.empty()) paths.push_back(concatenate({start, rest}));
+    return !start.empty();
+  };
+  if (!add("DOCKER_CONFIG", "/config.json")) add("HOME", "/.docker/config.json");
+  if (!add("REGISTRY_AUTH_FILE", "")) add("XDG_RUNTIME_DIR", "/containers/auth.json");
+  return paths;
 }
 
 }  // namespace
@@ -86,16 +91,21 @@ Result<Credentials> credentials_in_config(std::string_view config, std::string_v
                      std::string(entry["registrytoken"].text())};
 }
 
-CredentialStore docker_credentials() {
-  return [path = docker_config_path()](std::string_view host,
-                                       Deadline deadline) -> Result<Credentials> {
-    std::error_code ignored;
-    if (!std::filesystem::exists(path, ignored)) return Credentials();
-    const Result<std::string> text = read_file(path);
-    if (!text) return text.error();
-    Result<Credentials> credentials = credentials_in_config(*text, host, deadline);
-    if (credentials) return credentials;
-    return Diagnostic{credentials.error().message, path, credentials.error().line};
+CredentialStore stored_credentials() {
+  return [paths = config_paths(), given = std::string(environment_variable("DOCKER_AUTH_CONFIG"))](
+             std::string_view host, Deadline deadline) -> Result<Credentials> {
+    std::string origin = "$DOCKER_AUTH_CONFIG";
+    Result<Credentials> found = credentials_in_config(given, host, deadline);
+    for (const std::string& path : paths) {
+      if (!found || *found != Credentials()) break;
+      if (std::error_code ignored; !std::filesystem::exists(path, ignored)) continue;
+      const Result<std::string> text = read_file(path);
+      if (!text) return text.error();
+      origin = path;
+      found = credentials_in_config(*text, host, deadline);
+    }
+    if (found) return found;
+    return Diagnostic{found.error().message, origin, found.error().line};
   };
 }
 

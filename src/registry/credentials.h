@@ -11,6 +11,8 @@ namespace usher::registry {
 
 // All empty for a registry that the user has not logged in to.
 struct Credentials {
+  bool operator==(const Credentials&) const = default;
+
   std::string basic;           // "USER:PASSWORD"
   std::string identity_token;  // OAuth's refresh token.
   std::string registry_token;  // A bearer token for the registry itself.
@@ -23,8 +25,9 @@ using CredentialStore = std::function<Result<Credentials>(std::string_view host,
 Result<Credentials> credentials_in_config(std::string_view config, std::string_view host,
                                           Deadline deadline);
 
-// Reads $DOCKER_CONFIG/config.json, or else ~/.docker/config.json, anew each time.
-CredentialStore docker_credentials();
+// The first for the host in $DOCKER_AUTH_CONFIG, Docker's config.json and Podman's auth.json. The
+// files are read anew each time.
+CredentialStore stored_credentials();
 
 // "docker.io" for each of Docker Hub's names; any other host in lower case.
 std::string canonical_host(std::string_view host);

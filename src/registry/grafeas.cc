@@ -37,9 +37,10 @@ class GrafeasSource : public CachedSource {
     return request;
   }
 
-  net::Url page_url(const Query& query, bool filtered, std::string_view page_token) const {
+  net::Url page_url(const Query& query, std::string_view version, bool filtered,
+                    std::string_view page_token) const {
     net::Url url = base_;
-    url.target += fmt::format("/{}/occurrences", query.note);
+    url.target += fmt::format("{}/{}/occurrences", version, query.note);
     if (filtered) {
       url.add_query("filter", fmt::format("has_suffix(resourceUrl, \"{}\")", query.digest));
     }
@@ -65,14 +66,20 @@ class GrafeasSource : public CachedSource {
     Answer answer;
     std::string page_token;
     bool filtered = true;
+    const bool has_version = base_.target.ends_with("/v1") || base_.target.ends_with("/v1beta1");
+    std::string_view version = has_version ? "" : "/v1";
     size_t bytes = 0;
     for (int pages = 0; pages < kMostGrafeasPages && bytes < kMostGrafeasBytes &&
                         answer.attestations.size() < kMostGrafeasAttestations;
          ++pages) {
-      request->url = page_url(query, filtered, page_token);
+      request->url = page_url(query, version, filtered, page_token);
       const Result<Fetched> reply = fetch(options(), *request);
-      // A self-hosted Grafeas may refuse filters.
-      if (reply && reply->status == 400 && pages == 0) {
+      // The open-source server has only the older version, and may refuse filters.
+      if (reply && reply->status == 404 && version == "/v1" && page_token.empty()) {
+        version = "/v1beta1";
+        continue;
+      }
+      if (reply && reply->status == 400 && filtered && page_token.empty()) {
         filtered = false;
         continue;
       }
@@ -112,7 +119,6 @@ Result<std::shared_ptr<const AttestationSource>> make_grafeas_source(std::string
   }
   std::string& path = base->target;
   if (path.ends_with('/')) path.pop_back();
-  if (!path.ends_with("/v1") && !path.ends_with("/v1beta1")) path += "/v1";
   return {std::make_shared<GrafeasSource>(*std::move(base), std::move(token), options)};
 }
 

@@ -40,6 +40,15 @@ TEST_F(GrafeasLookup, DoesWithoutAFilterThatIsRefused) {
   EXPECT_EQ(find("https://g.test/v1/")->attestations.size(), 1);
 }
 
+TEST_F(GrafeasLookup, FindsTheOpenSourceServersVersion) {
+  const std::string older =
+      "https://g.test/v1beta1" + filtered_.substr(filtered_.find("/projects"));
+  http_->on(older, 400);
+  http_->on(older.substr(0, older.find('?')) + "?pageSize=100", 200, page(kDigest, ""));
+  EXPECT_EQ(find()->attestations.size(), 1);
+  EXPECT_THAT(failure_of(find("https://g.test/v1")), HasSubstr("HTTP 404"));
+}
+
 TEST_F(GrafeasLookup, OnlyAWholeListMeansUnsigned) {
   EXPECT_THAT(failure_of(find()), HasSubstr("HTTP 404"));
   http_->on(filtered_, 200, R"({"nextPageToken": "x"})");

@@ -9,7 +9,6 @@
 namespace usher::registry {
 namespace {
 
-constexpr size_t kLargestRegistryReply = size_t{1} << 20;
 constexpr size_t kAuthorizationCacheBytes = size_t{1} << 20;
 constexpr std::chrono::seconds kUsualTokenLifetime(60);
 constexpr std::chrono::seconds kLongestTokenLifetime(3600);
@@ -99,13 +98,13 @@ std::optional<Repository> OciClient::locate(std::string_view repository) const {
   return std::nullopt;
 }
 
-Result<Fetched> OciClient::get(const Repository& repository, const net::Url& url,
-                               Deadline deadline) const {
+Result<Fetched> OciClient::get(const Repository& repository, const net::Url& url, Deadline deadline,
+                               size_t most_bytes) const {
   const auto send = [&](const std::string& authorization) {
     net::HttpRequest request{.url = url,
                              .headers = {{"Accept", std::string(kAcceptedTypes)}},
                              .deadline = deadline,
-                             .max_reply_bytes = kLargestRegistryReply};
+                             .max_reply_bytes = most_bytes};
     if (!authorization.empty()) request.headers.push_back({"Authorization", authorization});
     return fetch(options_, std::move(request));
   };

@@ -11,6 +11,8 @@
 
 namespace usher::registry {
 
+inline constexpr size_t kLargestRegistryReply = size_t{1} << 20;
+
 // A registry that the user has listed, or a part of one.
 struct ListedRegistry {
   std::string host;  // As canonical_host() gives it.
@@ -39,7 +41,8 @@ class OciClient {
   std::optional<Repository> locate(std::string_view repository) const;
 
   // Any reply but a refusal of the credentials is returned as it is. `url` is in the registry.
-  Result<Fetched> get(const Repository& repository, const net::Url& url, Deadline deadline) const;
+  Result<Fetched> get(const Repository& repository, const net::Url& url, Deadline deadline,
+                      size_t most_bytes = kLargestRegistryReply) const;
 
  private:
   // The value of an Authorization header; empty if there is nothing to offer.

@@ -26,18 +26,19 @@ struct LookupOptions {
   size_t cache_bytes = size_t{4} << 20;
 };
 
-// cosign's key signatures, in both its layouts. Each of `registries` is
-// "[http://]HOST[:PORT][/PATH]"; an image that lies under none of them is not looked up.
+// cosign's signatures, in both its layouts. Each of `registries` is
+// "[http://]HOST[:PORT][/PATH]"; an image that lies under none of them is not looked up. If
+// `kept_in` names a repository, every image's signatures are looked for there.
 Result<std::shared_ptr<const AttestationSource>> make_cosign_source(
     const std::vector<std::string>& registries, CredentialStore credentials,
-    const LookupOptions& options);
+    const LookupOptions& options, std::string_view kept_in = {});
 
 // Gives a bearer token, or an empty text for none. It is asked at each look-up, so tokens may
 // rotate.
 using TokenSource = std::function<Result<std::string>()>;
 
-// The occurrences of a Container Analysis or Grafeas server. "/v1" is added to an `endpoint` that
-// does not end in a version.
+// The occurrences of a Container Analysis or Grafeas server. If `endpoint` does not end in a
+// version, /v1 is tried and then /v1beta1.
 Result<std::shared_ptr<const AttestationSource>> make_grafeas_source(std::string_view endpoint,
                                                                      TokenSource token,
                                                                      const LookupOptions& options);

@@ -67,6 +67,8 @@ Coverage::~Coverage() = default;
 void Coverage::add_policies(const State& state) {
   for (const auto& bound : admission::policies_of(state).all()) add_policy(bound.policy);
   for (const auto& bound : admission::mutating_policies_of(state).all()) add_policy(bound.policy);
+  for (const auto& bound : admission::image_validating_policies_of(state).all())
+    add_policy(bound.policy);
 }
 
 void Coverage::add_policy(const std::shared_ptr<const policy::Policy>& added) {

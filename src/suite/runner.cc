@@ -147,7 +147,7 @@ void check_verdict(const Case& test, const Verdict& verdict, const Verdict& show
   }
 }
 
-// Empty if the case names none.
+// Empty if the case names none, or names an ImageValidatingPolicy.
 Result<policy::PolicySet> own_policy(const Case& test, const State& state) {
   if (test.policy.empty()) return policy::PolicySet();
   std::vector<std::string_view> names;
@@ -156,17 +156,22 @@ Result<policy::PolicySet> own_policy(const Case& test, const State& state) {
       return policy::PolicySet({{bound.policy, bound.bindings}});
     names.push_back(bound.policy->name);
   }
+  for (const policy::BoundPolicy& bound : admission::image_validating_policies_of(state).all()) {
+    if (bound.policy->name == test.policy) return policy::PolicySet();
+    names.push_back(bound.policy->name);
+  }
   const std::string_view nearest = closest_spelling(test.policy, names);
   return failure("there is no validating policy {}{}", go::quote(test.policy),
                  nearest.empty() ? "" : fmt::format("; did you mean {}?", go::quote(nearest)));
 }
 
-void drop_image_violations(Verdict& verdict) {
-  std::erase_if(verdict.violations,
-                [](const Violation& violation) { return !violation.image.empty(); });
+void drop_other_image_violations(std::string_view policy, Verdict& verdict) {
+  std::erase_if(verdict.violations, [policy](const Violation& violation) {
+    return !violation.image.empty() && violation.policy != policy;
+  });
   if (!verdict.pods) return;
   Verdict pods = *verdict.pods;
-  drop_image_violations(pods);
+  drop_other_image_violations(policy, pods);
   verdict.pods = std::make_shared<const Verdict>(std::move(pods));
 }
 
@@ -232,10 +237,11 @@ class SuiteRunner {
           admission::judge(state, *manifest_of(object), request,
                            {.observer = is_sketch(test) ? &coverage_ : nullptr,
                             .policies = test.policy.empty() ? nullptr : &*own,
+                            .image_validating_policy = test.policy,
                             .is_sketch = is_sketch(test),
                             .redactions = show_secrets_ ? nullptr : &redactions});
       if (!verdict) return result_.errors.push_back(verdict.error());
-      if (!test.policy.empty()) drop_image_violations(*verdict);
+      if (!test.policy.empty()) drop_other_image_violations(test.policy, *verdict);
       for (const std::string& notice : verdict->notices) result_.notices.push_back({notice});
       Verdict shown = *verdict;
       if (!show_secrets_) redactions.apply(shown);

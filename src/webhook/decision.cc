@@ -7,6 +7,7 @@
 #include "document/builder.h"
 #include "document/parse.h"
 #include "image/policy/judge.h"
+#include "kyverno/judge.h"
 
 namespace usher::webhook {
 namespace {
@@ -21,25 +22,48 @@ class WatchedSource final : public AttestationSource {
       : source_(source), waiting_(waiting), counters_(counters), missed_(missed) {}
 
   Result<Answer> find(const Query& query) const override {
+    return ask(&AttestationSource::find, query);
+  }
+  Result<Answer> find_signatures(const SignatureQuery& query) const override {
+    return ask(&AttestationSource::find_signatures, query);
+  }
+  Result<Answer> find_digest(const TagQuery& query) const override {
+    return ask(&AttestationSource::find_digest, query);
+  }
+
+ private:
+  Result<Answer> ask(auto question, auto query) const {
     if (waiting_ == Waiting::kAllowed) {
-      Result<Answer> answer = source_.find(query);
+      Result<Answer> answer = (source_.*question)(query);
       ++(answer && answer->failure.empty() ? counters_.answered : counters_.failed);
       return answer;
     }
-    Query overdue = query;
-    overdue.deadline = Deadline();
-    Result<Answer> answer = source_.find(overdue);
+    query.deadline = Deadline();
+    Result<Answer> answer = (source_.*question)(query);
     if (answer) ++counters_.cached;
     missed_ = missed_ || !answer;
     return answer;
   }
 
- private:
   const AttestationSource& source_;
   Waiting waiting_;
   ImageLookupCounters& counters_;
   bool& missed_;
 };
+
+// The message is all that reaches the person who was denied.
+void add_signers_to_message(Verdict& verdict) {
+  constexpr size_t kMostReasons = 8;
+  if (verdict.message.find(kyverno::kWebhookName) == std::string::npos) return;
+  std::vector<std::string_view> reasons;
+  for (const Violation& violation : verdict.violations) {
+    for (const std::string& reason : violation.explanation) {
+      if (reasons.size() < kMostReasons && contains(violation.actions, Action::kDeny))
+        reasons.push_back(reason);
+    }
+  }
+  if (!reasons.empty()) verdict.message += fmt::format(" [{}]", join(reasons, "; "));
+}
 
 void judge_admission_review(Endpoint endpoint, const Manifest& review, const Rules& rules,
                             const Request& request, Waiting waiting, Decision& decision) {
@@ -66,6 +90,7 @@ void judge_admission_review(Endpoint endpoint, const Manifest& review, const Rul
                         .patch = endpoint == Endpoint::kMutate ? &decision.patch : nullptr});
   if (!verdict) return decision.give_up(400, "BadRequest", verdict.error().message);
   decision.verdict = *std::move(verdict);
+  add_signers_to_message(decision.verdict);
   // A failed image look-up keeps the words of an image's denial.
   const auto is_of_image = [](const Violation& one) { return !one.image.empty(); };
   if (const Verdict& said = decision.verdict;

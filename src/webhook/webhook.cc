@@ -226,7 +226,8 @@ void Webhook::report_metrics(net::ServerReply& reply) const {
   reply.content_type = "text/plain; version=0.0.4; charset=utf-8";
   MetricsWriter out(reply.body);
   out.family("usher_policies", "gauge", "ValidatingAdmissionPolicies in use.")
-      .sample(admission::policies_of(current->state).all().size());
+      .sample(admission::policies_of(current->state).all().size() +
+              admission::image_validating_policies_of(current->state).all().size());
   out.family("usher_mutating_policies", "gauge", "MutatingAdmissionPolicies in use.")
       .sample(admission::mutating_policies_of(current->state).all().size());
   metrics_.write(out);

@@ -26,6 +26,8 @@ from harness.api import DRY_RUN, wait_for
 from harness.control_plane import ControlPlane
 from image_support import Workspace
 
+from image_validating_test import image_policy
+
 CONFIG_MAP = {"apiVersion": "v1", "kind": "ConfigMap"}
 NEW_KEY = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
 
@@ -165,6 +167,15 @@ class Audit(unittest.TestCase):
         policy = {"name": "projects/p/policy", "defaultAdmissionRule": rule}
         outcome = audit([], "-n", "shop", "-p", home.write("images.json", policy))
         self.assertEqual(violations(outcome), [("Pod", "shop", "running", "projects/p/policy")])
+        self.assertEqual(outcome.status, 1)
+
+    def test_an_image_validating_policy_judges_pods_and_workloads(self):
+        policy = image_policy("true", attestors=[], evaluation={"admission": {"enabled": False}})
+        outcome = audit([policy], "-n", "shop")
+        self.assertIn(("Pod", "shop", "running", "signed"), violations(outcome))
+        self.assertIn(
+            "does not have a digest", str([row for row in outcome.rows if row["name"] == "loose"])
+        )
         self.assertEqual(outcome.status, 1)
 
     def test_what_may_not_be_listed_is_never_clean(self):

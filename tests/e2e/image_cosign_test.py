@@ -98,10 +98,12 @@ class CosignTest(ImageTest):
             cls.space.run(cls.cosign[3], "generate-key-pair", "--output-key-prefix", name)
         cls.space.require_attestation_by("trusted.pub")
 
-    def sign(self, version, image, *flags, key="trusted.key", verb="sign"):
+    def sign(self, version, image, *flags, key="trusted.key", verb="sign", **environment):
         # These flags keep cosign from Sigstore's public services.
         offline = ("--tlog-upload=false", "--use-signing-config=false")
-        self.space.run(self.cosign[version], verb, "-y", "--key", key, *offline, *flags, image)
+        self.space.run(
+            self.cosign[version], verb, "-y", "--key", key, *offline, *flags, image, **environment
+        )
         return image
 
     def check(self, image, **environment):
@@ -117,6 +119,32 @@ class OpenRegistry(CosignTest):
                     self.sign(version, image, f"--new-bundle-format={bundle}")
                     self.assert_outcome(self.check(image), 0)
                     self.assert_outcome(self.space.check(image), 1, "no attestation")
+
+    def test_admits_a_signature_that_is_a_referrer(self):
+        flags = ["--new-bundle-format=false", "--registry-referrers-mode=oci-1-1"]
+        for version in (2, 3):
+            image = self.registry.push(f"referred{version}")
+            self.sign(version, image, *flags, COSIGN_EXPERIMENTAL="1")
+            self.assert_outcome(self.check(image), 0)
+
+    def test_admits_a_signature_kept_in_another_repository(self):
+        elsewhere = {"COSIGN_REPOSITORY": f"{self.registry.host}/signatures"}
+        for version in (2, 3):
+            image = self.sign(version, self.registry.push(f"apart{version}"), **elsewhere)
+            self.assert_outcome(self.check(image), 1)
+            self.assert_outcome(self.check(image, **elsewhere), 0)
+
+    def test_a_tag_is_denied_with_the_digest_that_it_has_now(self):
+        image = self.sign(3, self.registry.push("tagged"))
+        name, digest = image.split("@")
+        self.assert_outcome(self.check(f"{name}:v1"), 1, f"the tag is now {name}:v1@{digest}")
+        self.assert_outcome(self.check(f"{name}:v1@{digest}"), 0)
+        self.assertNotIn("is now", self.check(f"{name}:v2").output)
+
+    def test_attest_says_what_to_do_with_a_key_of_cosign(self):
+        flags = ["--key", "trusted.key", "--note", "projects/p/notes/n"]
+        outcome = self.space.usher("attest", *flags, self.registry.push("attested"))
+        self.assert_outcome(outcome, 2, "cosign sign --key")
 
     def test_denies_the_unsigned(self):
         self.assert_outcome(self.check(self.registry.push("unsigned")), 1, "no cosign signature")
@@ -179,6 +207,15 @@ class RegistryWithPassword(CosignTest):
         self.space.write("bin/docker-credential-test", f"#!/bin/sh\necho '{reply}'\n")
         (self.space.path / "bin/docker-credential-test").chmod(0o755)
         self.assert_outcome(self.check_with({"credHelpers": {self.registry.host: "test"}}), 0)
+
+    def test_takes_credentials_from_the_variables_that_cosign_reads(self):
+        image = self.sign(3, self.registry.push("variables"))
+        config = {"auths": {self.registry.host: {"auth": basic(self.login)}}}
+        for variables in (
+            {"DOCKER_AUTH_CONFIG": json.dumps(config)},
+            {"REGISTRY_AUTH_FILE": self.space.write("auth.json", config)},
+        ):
+            self.assert_outcome(self.check(image, DOCKER_CONFIG="absent", **variables), 0)
 
     def test_cannot_tell_without_the_password(self):
         wrong = {"auths": {self.registry.host: {"auth": basic("user:wrong")}}}

@@ -41,6 +41,14 @@ std::string_view other_engine_of(const kube::Kind& kind) {
   return is_policy && kind.group == "policy.jspolicy.com" ? "jsPolicy" : "";
 }
 
+std::string_view way_out(const Manifest& policy) {
+  const auto verifies = [](Value rule) { return rule.find("verifyImages") != nullptr; };
+  const bool is_of_images = policy.kind().ends_with("ImagePolicy") ||
+                            policy.kind().ends_with(kyverno::kPolicyKind) ||
+                            std::ranges::any_of(policy.value()["spec"]["rules"].items(), verifies);
+  return is_of_images ? "write it as an ImageValidatingPolicy" : "try `usher import`";
+}
+
 class StateBuilder {
  public:
   StateBuilder(const StateInput& input, const kube::Release& release, State::Built& built)
@@ -70,6 +78,8 @@ class StateBuilder {
     if (input_.plain_namespaces) stored_->undefined_namespace = UndefinedNamespace::kPlain;
     store_policies();
     stored_->image_policy = build_image_policy(input_, built_);
+    stored_->image_rules =
+        kyverno::build_rules(image_rule_manifests_, stored_->libraries, built_.errors);
     survey_policies();
     return stored_;
   }
@@ -83,6 +93,10 @@ class StateBuilder {
   };
 
   void sort(const ManifestPtr& manifest) {
+    if (kyverno::is_part_of_rules(*manifest)) {
+      if (is_first_of_name(*manifest, "")) image_rule_manifests_.push_back(manifest);
+      return;
+    }
     if (image::is_image_document(manifest->value())) return;
     if (const Result<> is_object = check_is_object(*manifest); !is_object) {
       built_.errors.push_back(is_object.error());
@@ -129,12 +143,18 @@ class StateBuilder {
   void survey_policies() {
     stored_->labels_for_mutation = find_selected_labels(stored_->mutating_policies, stored_->arena);
     stored_->selected_labels = find_selected_labels(stored_->policies, stored_->arena);
+    const policy::PolicySet& of_images = stored_->image_rules.policies;
+    stored_->labels_for_image_rules = find_selected_labels(of_images, stored_->arena);
     bool is_any_in_force = stored_->image_policy != nullptr;
-    for (size_t i = 0; const policy::BoundPolicy& bound : stored_->policies.all()) {
-      is_any_in_force |= !bound.bindings.empty();
-      stored_->reads_namespaces |= !stored_->selected_labels[i++].empty() ||
-                                   bound.policy->reads(kubecel::kNamespaceObjectSlot);
-    }
+    const auto survey = [&](const policy::PolicySet& policies, const auto& labels) {
+      for (size_t i = 0; const policy::BoundPolicy& bound : policies.all()) {
+        is_any_in_force |= !bound.bindings.empty();
+        stored_->reads_namespaces |=
+            !labels[i++].empty() || bound.policy->reads(kubecel::kNamespaceObjectSlot);
+      }
+    };
+    survey(stored_->policies, stored_->selected_labels);
+    survey(of_images, stored_->labels_for_image_rules);
     for (const policy::BoundPolicy& bound : stored_->mutating_policies.all()) {
       is_any_in_force |= !bound.bindings.empty();
     }
@@ -239,8 +259,8 @@ class StateBuilder {
       if (const std::string_view engine = other_engine_of(*kind); !engine.empty()) {
         return built_.errors.push_back(manifest->diagnostic(
             fmt::format("{} \"{}\" is a {} policy, which is not enforced by usher; take it out of "
-                        "the state, or try `usher import`",
-                        manifest->kind(), manifest->name(), engine)));
+                        "the state, or {}",
+                        manifest->kind(), manifest->name(), engine, way_out(*manifest))));
       }
       // These may be meant for a policy that is not in this run.
       const bool may_be_param =
@@ -358,6 +378,7 @@ class StateBuilder {
   StringMap<const Manifest*> first_of_name_;
   std::vector<ManifestPtr> policy_manifests_;
   std::vector<ManifestPtr> mutating_manifests_;
+  std::vector<ManifestPtr> image_rule_manifests_;
   std::vector<ManifestPtr> crds_;
   std::vector<ManifestPtr> objects_;
   std::vector<policy::BoundPolicy> policies_;

@@ -11,6 +11,7 @@
 #include "kube/api/catalog.h"
 #include "kube/object_store.h"
 #include "kube/rbac/rbac.h"
+#include "kyverno/rules.h"
 #include "policy/match/policy_set.h"
 #include "policy/reader.h"
 #include "schema/validators.h"
@@ -31,6 +32,8 @@ enum class UndefinedNamespace : uint8_t {
 struct Stored {
   explicit Stored(const kube::Release& of_release)
       : release(of_release), libraries({release.minor()}), catalog(release) {}
+
+  bool judges_images() const { return image_policy || !image_rules.policies.all().empty(); }
 
   // Built on first use, since few policies ask.
   const kube::Rbac& rbac() const {
@@ -62,6 +65,8 @@ struct Stored {
   bool typed = false;
   UndefinedNamespace undefined_namespace = UndefinedNamespace::kUnknown;
   std::shared_ptr<const image::PolicySet> image_policy;
+  kyverno::Rules image_rules;
+  std::vector<std::vector<Value>> labels_for_image_rules;  // As `selected_labels`.
 
  private:
   mutable std::once_flag rbac_built_;

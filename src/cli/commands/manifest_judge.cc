@@ -86,7 +86,8 @@ void ManifestJudge::complete(report::Summary& summary, std::span<const State> st
                              size_t unbuilt_kustomizations, bool is_partial) {
   overview_.add_unjudged(report::Unjudged::kKustomization, unbuilt_kustomizations);
   std::vector<std::string> unmatched;
-  for (const auto policies_of : {admission::policies_of, admission::mutating_policies_of}) {
+  for (const auto policies_of : {admission::policies_of, admission::mutating_policies_of,
+                                 admission::image_validating_policies_of}) {
     for (const policy::BoundPolicy& bound : policies_of(states.back()).all()) {
       for (const auto& binding : bound.bindings) {
         if (!is_partial && !matched_.contains(binding.get())) unmatched.emplace_back(binding->name);

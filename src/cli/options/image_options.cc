@@ -13,8 +13,6 @@
 namespace usher::cli {
 namespace {
 
-constexpr int kLongestLookupSeconds = 3600;
-
 registry::TokenSource grafeas_token(const std::string& file) {
   const std::string_view variable = environment_variable("USHER_GRAFEAS_TOKEN");
   return [file, fallback = std::string(variable)]() -> Result<std::string> {
@@ -36,23 +34,17 @@ Result<registry::TokenSource> checked_grafeas_token(const std::string& file) {
 }  // namespace
 
 void ImageOptions::add_flags(Flags& flags, StateOptions& state) {
-  flags.insert(
-      flags.end(),
-      {{"--cluster", &cluster_, "LOCATION.NAME",
-        "The cluster, for an image policy's cluster rules"},
-       {"--trust-domain", &trust_domain_, "DOMAIN",
-        "For its Istio rules (default: PROJECT.svc.id.goog)"},
-       {"--system-policy", &state.system_image_policy, "FILE",
-        "Google's system policy, in place of the built-in stand-in"},
-       {"--cosign-registry", &registries_, "HOST",
-        "Look up cosign signatures of images under [http://]HOST[:PORT][/PATH]; repeatable"},
-       {"--grafeas", &grafeas_, "URL", "Look up attestations in Container Analysis or Grafeas"},
-       {"--grafeas-token-file", &grafeas_token_file_, "FILE",
-        "Its bearer token (default: $USHER_GRAFEAS_TOKEN)"},
-       {"--lookup-timeout", &timeout_seconds_, "SECONDS",
-        "For one look-up with its retries (default: 10)"},
-       {"--lookup-ca", &ca_file_, "FILE",
-        "Certificate authorities that look-ups trust, in place of the system's"}});
+  flags.insert(flags.end(), {{"--cluster", &cluster_, "LOCATION.NAME",
+                              "The cluster, for an image policy's cluster rules"},
+                             {"--trust-domain", &trust_domain_, "DOMAIN",
+                              "For its Istio rules (default: PROJECT.svc.id.goog)"},
+                             {"--system-policy", &state.system_image_policy, "FILE",
+                              "Google's system policy, in place of the built-in stand-in"},
+                             {"--grafeas", &grafeas_, "URL",
+                              "Look up attestations in Container Analysis or Grafeas"},
+                             {"--grafeas-token-file", &grafeas_token_file_, "FILE",
+                              "Its bearer token (default: $USHER_GRAFEAS_TOKEN)"}});
+  lookups_.add_flags(flags);
 }
 
 void ImageOptions::load(Request& request, Remarks& remarks) {
@@ -68,34 +60,22 @@ void ImageOptions::load(Request& request, Remarks& remarks) {
 }
 
 Result<> ImageOptions::make_sources() {
-  if (timeout_seconds_ < 1 || timeout_seconds_ > kLongestLookupSeconds) {
-    return failure("--lookup-timeout takes 1 to {} seconds", kLongestLookupSeconds);
-  }
+  if (Result<> checked = lookups_.check(); !checked) return checked;
   if (grafeas_.empty() && !grafeas_token_file_.empty()) {
     return failure("--grafeas-token-file needs --grafeas");
   }
-  if (grafeas_.empty() && registries_.empty()) return {};
-
-  const Result<std::string> ca = ca_file_.empty() ? std::string() : read_file(ca_file_);
-  if (!ca) return ca.error();
-  if (!ca_file_.empty() && ca->find("-----BEGIN") == std::string::npos) {
-    return Diagnostic{"--lookup-ca needs certificates in PEM form", ca_file_};
-  }
-  const registry::LookupOptions options = {.http = net::make_http_client({.ca_pem = *ca}),
-                                           .timeout = std::chrono::seconds(timeout_seconds_)};
   if (!grafeas_.empty()) {
+    const Result<registry::LookupOptions> options = lookups_.settings();
+    if (!options) return options.error();
     const Result<registry::TokenSource> token = checked_grafeas_token(grafeas_token_file_);
     if (!token) return token.error();
-    const auto source = registry::make_grafeas_source(grafeas_, *token, options);
+    const auto source = registry::make_grafeas_source(grafeas_, *token, *options);
     if (!source) return failure("--grafeas: {}", source.error().message);
     sources_.push_back(*source);
   }
-  if (!registries_.empty()) {
-    const auto source =
-        registry::make_cosign_source(registries_, registry::docker_credentials(), options);
-    if (!source) return failure("--cosign-registry: {}", source.error().message);
-    sources_.push_back(*source);
-  }
+  const Result<Sources> registries = lookups_.cosign_sources();
+  if (!registries) return registries.error();
+  sources_.insert(sources_.end(), registries->begin(), registries->end());
   return {};
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/options/lookup_options.h"
 #include "cli/options/state_options.h"
 #include "usher/request.h"
 
@@ -25,12 +26,10 @@ class ImageOptions {
 
   std::string cluster_;
   std::string trust_domain_;
-  std::vector<std::string> registries_;
   std::string grafeas_;
   std::string grafeas_token_file_;
-  std::string ca_file_;
-  int timeout_seconds_ = 10;
-  std::vector<std::shared_ptr<const AttestationSource>> sources_;
+  LookupOptions lookups_;
+  Sources sources_;
 };
 
 }  // namespace usher::cli

@@ -9,7 +9,7 @@
 #include "admission/state/snapshot_mark.h"
 #include "base/text.h"
 #include "kube/strategy/stored.h"
-#include "policy/reader.h"
+#include "kyverno/policy.h"
 #include "report/excerpt.h"
 
 namespace usher::cli {
@@ -21,7 +21,8 @@ std::string identity_of(const Manifest& manifest, std::string_view in_namespace)
 }
 
 bool is_any_policy(const Manifest& manifest) {
-  return policy::is_policy(manifest) || policy::is_mutating_policy(manifest);
+  return policy::is_policy(manifest) || policy::is_mutating_policy(manifest) ||
+         kyverno::is_policy(manifest);
 }
 
 // Empty if it is neither a policy nor a binding.

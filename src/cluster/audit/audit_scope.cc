@@ -58,6 +58,8 @@ std::vector<const policy::BoundPolicy*> audited_policies(const State& state,
                                                          const AuditScope& scope) {
   std::vector<const policy::BoundPolicy*> audited;
   for (const auto& bound : admission::policies_of(state).all()) audited.push_back(&bound);
+  for (const auto& bound : admission::image_validating_policies_of(state).all())
+    audited.push_back(&bound);
   if (!scope.follows_mutations) return audited;
   for (const auto& bound : admission::mutating_policies_of(state).all()) audited.push_back(&bound);
   return audited;
@@ -86,6 +88,7 @@ bool may_apply(const policy::BoundPolicy& bound, const policy::Binding& binding,
 bool may_apply(const State& state, const kube::Kind& kind, const AuditScope& scope) {
   return (admission::image_policy_of(state) && kind.is("", "Pod")) ||
          may_any_apply(admission::policies_of(state), kind, scope.verb) ||
+         may_any_apply(admission::image_validating_policies_of(state), kind, scope.verb) ||
          (scope.follows_mutations && may_mutate(state, kind, scope.verb));
 }
 

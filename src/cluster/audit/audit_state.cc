@@ -8,6 +8,7 @@
 #include "cluster/api/discovery.h"
 #include "cluster/crds.h"
 #include "cluster/gather.h"
+#include "kyverno/policy.h"
 #include "plugins/pod_security/labels.h"
 
 namespace usher::cluster {
@@ -65,7 +66,8 @@ class StateCompleter {
     const PolicyNames mutating(own_, true);
     const bool has_other_rules =
         !input_.static_manifests.empty() || std::ranges::any_of(own_, [](const Document& document) {
-          return image::is_image_document(manifest_of(document)->value());
+          const Manifest& manifest = *manifest_of(document);
+          return image::is_image_document(manifest.value()) || kyverno::is_policy(manifest);
         });
     const bool takes_all = validating.empty() && !has_other_rules;
     scope_.follows_mutations = result_.follows_mutations = takes_all || !mutating.empty();

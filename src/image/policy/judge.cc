@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/go_format.h"
+#include "image/policy/current_digest.h"
 #include "image/policy/system_images.h"
 #include "image/signature/evidence.h"
 
@@ -162,14 +163,18 @@ class ImageJudge {
     }
     if (!reference) return judgement;
     judgement.reasons.push_back(
-        fmt::format("attestations are for digests, and a tag is never resolved: write "
+        fmt::format("attestations are for digests, and a tag can move: write "
                     "{}@sha256:DIGEST, with 64 lower-case hexadecimal digits",
                     reference->repository));
     offer_attested_digests(*reference, judgement.reasons);
+    // A Pod that is admitted anyway must not wait for a registry.
+    if (!rule_.dry_run && !pod_.breakglass && !judgement.details.empty()) {
+      judgement.details.back() += offer_current_digest(image, pod_.sources, pod_.deadline);
+    }
     return judgement;
   }
 
-  // Looks among the set's own attestations alone: a tag never causes a look-up.
+  // Looks among the set's own attestations alone.
   void offer_attested_digests(formats::ImageReference image,
                               std::vector<std::string>& reasons) const {
     const auto known = set_.digests_by_repository.find(image.repository);

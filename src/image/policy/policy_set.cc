@@ -7,6 +7,8 @@
 #include "image/policy/policy_set_data.h"
 #include "image/resource.h"
 #include "image/signature/occurrence.h"
+#include "sigstore/signature.h"
+#include "sigstore/trusted_root.h"
 
 namespace usher::image {
 namespace {
@@ -34,7 +36,10 @@ void report(const Findings& findings, const std::string& file, PolicySetBuilder:
 
 }  // namespace
 
-bool is_image_document(Value value) { return kind_of_document(value) != DocumentKind::kOther; }
+bool is_image_document(Value value) {
+  return kind_of_document(value) != DocumentKind::kOther || sigstore::is_bundle(value) ||
+         sigstore::is_trusted_root(value);
+}
 
 struct PolicySetBuilder::Contents {
   Arena arena;
@@ -48,8 +53,9 @@ struct PolicySetBuilder::Contents {
 };
 
 void PolicySetBuilder::Contents::add(const Document& document, bool is_linted) {
+  const DocumentKind kind = kind_of_document(document.value);
+  if (kind == DocumentKind::kOther) return;
   const Value value = deep_copy(arena, document.value);
-  const DocumentKind kind = kind_of_document(value);
   const Value list = listed_items(value);
   const std::string file(document.file);
   const size_t first = resources.size();

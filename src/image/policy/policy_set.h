@@ -21,8 +21,8 @@ struct Document {
   std::span<const Diagnostic> duplicate_keys = {};  // One for each, with its line.
 };
 
-// Whether this is a policy, a platform policy, attestors or attestations, valid or not. Never true
-// of a map with an apiVersion.
+// Whether this is a policy, a platform policy, attestors, attestations, a Sigstore bundle or a
+// trusted root, valid or not. Never true of a map with an apiVersion.
 bool is_image_document(Value value);
 
 // A policy with its attestors and attestations. Immutable, so threads may share it.
@@ -35,7 +35,8 @@ class PolicySetBuilder {
   PolicySetBuilder& operator=(PolicySetBuilder&&) noexcept;
   ~PolicySetBuilder();
 
-  // Takes a document for which is_image_document() holds. Its faults are told by build() or lint().
+  // Takes a document for which is_image_document() holds, and skips Sigstore's. Its faults are told
+  // by build() or lint().
   void add(const Document& document);
 
   // The same, for a document that lint() is to report on.

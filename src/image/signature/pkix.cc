@@ -1,17 +1,13 @@
 #include "image/signature/pkix.h"
 
 #include <fmt/format.h>
-#include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
 #include <openssl/rsa.h>
-#include <openssl/sha.h>
-
-#include <algorithm>
-#include <array>
-#include <climits>
 
 #include "base/base64.h"
+#include "sigstore/openssl.h"
+#include "sigstore/public_key.h"
 
 namespace usher::image {
 namespace {
@@ -33,25 +29,9 @@ constexpr Algorithm kAlgorithms[] = {
     {"RSA_PSS_4096_SHA512", "RSA_SIGN_PSS_4096_SHA512", Scheme::kRsaPss, 4096, "SHA512"},
 };
 
-using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
+using sigstore::ErrorQueueGuard, sigstore::no_password, sigstore::reader_of,
+    sigstore::unsigned_data;
 using DigestContext = std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)>;
-
-// Empties the thread's error queue on the way out, since TLS on the same thread reads it.
-struct ErrorQueueGuard {
-  ~ErrorQueueGuard() { ERR_clear_error(); }
-};
-
-const unsigned char* unsigned_data(std::string_view text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-
-Bio reader_of(std::string_view text) {
-  const int size = static_cast<int>(std::min<size_t>(text.size(), INT_MAX));
-  return {BIO_new_mem_buf(text.empty() ? "" : text.data(), size), BIO_free};
-}
-
-// Without this OpenSSL would ask for the password on the terminal.
-int no_password(char*, int, int, void*) { return -1; }
 
 std::string curve_of(const EVP_PKEY* key) {
   char name[64] = "";
@@ -81,14 +61,6 @@ bool set_padding(EVP_PKEY_CTX* context, Scheme scheme, int salt_length) {
           EVP_PKEY_CTX_set_rsa_pss_saltlen(context, salt_length) > 0);
 }
 
-std::array<unsigned char, SHA256_DIGEST_LENGTH> sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
-  if (!SHA256(unsigned_data(bytes), bytes.size(), hash.data())) {
-    throw std::runtime_error("OpenSSL cannot compute SHA-256");
-  }
-  return hash;
-}
-
 }  // namespace
 
 const Algorithm* find_algorithm(std::string_view name) {
@@ -115,15 +87,10 @@ Result<PkixKey> PkixKey::adopt(EVP_PKEY* key, const Algorithm* algorithm) {
 
 Result<PkixKey> PkixKey::from_public_pem(std::string_view pem, const Algorithm* algorithm) {
   const ErrorQueueGuard guard;
-  unsigned char* der = nullptr;
-  long size = 0;
-  EVP_PKEY* key = nullptr;
-  if (PEM_bytes_read_bio(&der, &size, nullptr, PEM_STRING_PUBLIC, reader_of(pem).get(), no_password,
-                         nullptr) == 1) {
-    const unsigned char* cursor = der;
-    key = d2i_PUBKEY(nullptr, &cursor, size);
-    OPENSSL_free(der);
-  }
+  const std::vector<std::string> blocks = sigstore::pem_contents(pem, PEM_STRING_PUBLIC);
+  EVP_PKEY* key =
+      sigstore::from_der<EVP_PKEY, d2i_PUBKEY, EVP_PKEY_free>(blocks.empty() ? "" : blocks[0])
+          .release();
   if (!key) return failure("not a public key in PEM form (-----BEGIN PUBLIC KEY-----)");
   return adopt(key, algorithm);
 }
@@ -134,6 +101,11 @@ Result<PkixKey> PkixKey::from_private_pem(std::string_view pem, const Algorithm*
           PEM_read_bio_PrivateKey(reader_of(pem).get(), nullptr, no_password, nullptr)) {
     return adopt(key, algorithm);
   }
+  if (pem.find("SIGSTORE PRIVATE") != pem.npos || pem.find("COSIGN PRIVATE") != pem.npos) {
+    return failure(
+        "only cosign can read this key: sign with `cosign sign --key FILE IMAGE`, give cosign.pub "
+        "to --print-attestor, and check with --cosign-registry");
+  }
   if (pem.find("ENCRYPTED") != pem.npos) {
     return failure("the key is encrypted; decrypt it into a pipe, as with `openssl pkey -in FILE`");
   }
@@ -141,15 +113,12 @@ Result<PkixKey> PkixKey::from_private_pem(std::string_view pem, const Algorithm*
 }
 
 std::string PkixKey::default_id() const {
-  std::string der(std::max(0, i2d_PUBKEY(key_.get(), nullptr)), '\0');
-  auto* cursor = reinterpret_cast<unsigned char*>(der.data());
-  i2d_PUBKEY(key_.get(), &cursor);
-  const auto hash = sha256(der);
-  return "ni:///sha-256;" + base64::encode_url(std::string(hash.begin(), hash.end()));
+  const std::string der = sigstore::to_der<i2d_PUBKEY>(key_.get());
+  return "ni:///sha-256;" + base64::encode_url(sigstore::Digest::of(der).bytes);
 }
 
 std::string PkixKey::public_pem() const {
-  const Bio out(BIO_new(BIO_s_mem()), BIO_free);
+  const sigstore::Owned<BIO, BIO_free> out(BIO_new(BIO_s_mem()));
   PEM_write_bio_PUBKEY(out.get(), key_.get());
   char* text = nullptr;
   const long size = BIO_get_mem_data(out.get(), &text);
@@ -187,8 +156,6 @@ Result<std::string> PkixKey::sign(std::string_view message) const {
   return signature;
 }
 
-std::string sha256_digest(std::string_view bytes) {
-  return fmt::format("sha256:{:02x}", fmt::join(sha256(bytes), ""));
-}
+std::string sha256_digest(std::string_view bytes) { return sigstore::Digest::of(bytes).text(); }
 
 }  // namespace usher::image

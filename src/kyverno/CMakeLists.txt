@@ -1,0 +1,1 @@
+usher_module(kyverno USES image policy)

@@ -1,0 +1,1 @@
+usher_module(sigstore USES document formats LINKS usher_deps::crypto)
