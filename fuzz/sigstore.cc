@@ -61,7 +61,7 @@ void try_input(std::string_view input) {
           text;  // NOLINT(bugprone-unchecked-optional-access)
       return void(check_inclusion(changed.log_entries[0], root.signature_logs[0]));
     case 'C':
-      if (const Result<Certificate> read = Certificate::from_der(text)) {
+      if (Result<Certificate> read = Certificate::from_der(text)) {
         read->signer().describe();
         (void)check_certificate_is_logged(*read, *read, root.certificate_logs);
       }

@@ -25,12 +25,10 @@ std::string_view part_of(const SCT* sct) {
 }
 
 // What the log was shown: the certificate before it had any SCT.
-std::string precertificate_of(const Certificate& leaf, const Certificate& issuer) {
-  const Owned<X509, X509_free> copy(X509_dup(leaf.get()));
-  if (!copy) return "";
+std::string precertificate_of(Certificate& leaf, const Certificate& issuer) {
   X509_EXTENSION_free(
-      X509_delete_ext(copy.get(), X509_get_ext_by_NID(copy.get(), NID_ct_precert_scts, -1)));
-  const std::string body = to_der<i2d_re_X509_tbs>(copy.get());
+      X509_delete_ext(leaf.get(), X509_get_ext_by_NID(leaf.get(), NID_ct_precert_scts, -1)));
+  const std::string body = to_der<i2d_re_X509_tbs>(leaf.get());
   const std::string issuer_key = to_der<i2d_X509_PUBKEY>(X509_get_X509_PUBKEY(issuer.get()));
   return concatenate({Digest::of(issuer_key).bytes, big_endian(body.size(), 3), body});
 }
@@ -49,7 +47,7 @@ bool is_signed_by(const Log& log, const SCT* sct, std::string_view precertificat
 
 }  // namespace
 
-Result<> check_certificate_is_logged(const Certificate& leaf, const Certificate& issuer,
+Result<> check_certificate_is_logged(Certificate& leaf, const Certificate& issuer,
                                      std::span<const Log> logs) {
   const ErrorQueueGuard guard;
   const Owned<STACK_OF(SCT), SCT_LIST_free> scts(static_cast<STACK_OF(SCT)*>(

@@ -30,6 +30,13 @@ inline std::string_view as_text(const unsigned char* bytes, size_t size) {
   return {reinterpret_cast<const char*>(bytes), size};
 }
 
+// For a process that only verifies, and then ends. Call it before anything else of OpenSSL.
+inline void start_for_one_verification() {
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ADD_ALL_CIPHERS | OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS |
+                          OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT,
+                      nullptr);
+}
+
 Owned<BIO, BIO_free> reader_of(std::string_view text);
 
 // Without this OpenSSL would ask for the password on the terminal.

@@ -16,6 +16,28 @@ EVP_PKEY* read_pkcs1(EVP_PKEY** key, const unsigned char** cursor, long size) {
   return d2i_PublicKey(EVP_PKEY_RSA, key, cursor, size);
 }
 
+// Nearly every log has such a key, and OpenSSL's general decoder takes as long as three checks.
+Owned<EVP_PKEY, EVP_PKEY_free> read_p256(std::string_view der) {
+  using namespace std::string_view_literals;
+  constexpr auto kHead =
+      "\x30\x59\x30\x13\x06\x07\x2a\x86\x48\xce\x3d\x02\x01\x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07"
+      "\x03\x42\x00"sv;
+  constexpr size_t kPointSize = 65;
+  if (!der.starts_with(kHead) || der.size() != kHead.size() + kPointSize) return nullptr;
+  std::string curve = "P-256";
+  std::string point(der.substr(kHead.size()));
+  OSSL_PARAM parts[] = {OSSL_PARAM_construct_utf8_string("group", curve.data(), 0),
+                        OSSL_PARAM_construct_octet_string("pub", point.data(), point.size()),
+                        OSSL_PARAM_construct_end()};
+  const Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> context(
+      EVP_PKEY_CTX_new_from_name(nullptr, "EC", nullptr));
+  EVP_PKEY* key = nullptr;
+  if (context && EVP_PKEY_fromdata_init(context.get()) == 1) {
+    EVP_PKEY_fromdata(context.get(), &key, EVP_PKEY_PUBLIC_KEY, parts);
+  }
+  return Owned<EVP_PKEY, EVP_PKEY_free>(key);
+}
+
 }  // namespace
 
 std::vector<std::string> pem_contents(std::string_view pem, const char* label) {
@@ -45,7 +67,8 @@ Result<PublicKey> PublicKey::share(EVP_PKEY* key) {
 
 Result<PublicKey> PublicKey::from_der(std::string_view der) {
   const ErrorQueueGuard guard;
-  auto key = sigstore::from_der<EVP_PKEY, d2i_PUBKEY, EVP_PKEY_free>(der);
+  auto key = read_p256(der);
+  if (!key) key = sigstore::from_der<EVP_PKEY, d2i_PUBKEY, EVP_PKEY_free>(der);
   if (!key) key = sigstore::from_der<EVP_PKEY, read_pkcs1, EVP_PKEY_free>(der);
   return share(key.get());
 }

@@ -11,6 +11,7 @@
 #include "formats/image_reference.h"
 #include "image/policy/current_digest.h"
 #include "image/signature/sigstore.h"
+#include "sigstore/openssl.h"
 
 namespace usher::cli {
 namespace {
@@ -61,6 +62,7 @@ class VerifyCommand final : public Command {
   }
 
   ExitStatus run(Console& console) override {
+    sigstore::start_for_one_verification();
     Result<> ran = read_demands();
     if (ran) ran = bundle_.empty() ? check_registry(console) : check_bundle(console);
     if (is_verified_) return ExitStatus::kPassed;
