@@ -10,7 +10,17 @@ from pathlib import Path
 from harness.programs import InstallError
 
 from bench.figure import Figure
-from bench.rows import api_server, conftest, cosign, mutation, opa, scale, stages, webhook_memory
+from bench.rows import (
+    api_server,
+    conftest,
+    cosign,
+    editor,
+    mutation,
+    opa,
+    scale,
+    stages,
+    webhook_memory,
+)
 from bench.session import USHER, Failed, Session, Skipped
 
 ROWS: dict[str, Callable[[Session], Iterator[Figure]]] = {
@@ -21,6 +31,7 @@ ROWS: dict[str, Callable[[Session], Iterator[Figure]]] = {
     "start": conftest.one_file,
     "webhook": opa.reviews,
     "verify": cosign.one_bundle,
+    "editor": editor.diagnostics,
     "stream": scale.memory_of_a_stream,
     "cores": scale.two_cores,
     "objects": scale.more_objects,

@@ -86,6 +86,17 @@ def cron() -> list[bytes]:
     return [b"*/5 1-3,7 ? jan-DEC mon", b"CRON_TZ=UTC @daily", b"@every 1h2.5m"]
 
 
+def editor() -> Iterator[bytes]:
+    """A buffer, with a NUL for the cursor."""
+    yield b'Content-Length: 24\r\n\r\n{"id":1,"method":"exit"}'
+    for text in files("examples/policies/*", "examples/change/*", "examples/manifests/*"):
+        yield from (
+            text[: at.end()] + b"\0" + text[at.end() :]
+            for at in re.finditer(rb"\b(c|object)\.", text)
+        )
+        yield text.replace(b"\n", b"\r\n")
+
+
 def image_validating_policy() -> list[bytes]:
     return files("examples/keyless/state/policy.yaml")
 
@@ -199,6 +210,7 @@ SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
         attestation,
         cel,
         cron,
+        editor,
         image_reference,
         image_validating_policy,
         json_patch,

@@ -13,7 +13,7 @@ void try_input(std::string_view input) {
   Functions functions(libraries.for_stored);
   Terms terms(functions);
   const auto [source, answer] = halves(input);
-  const Term text = terms.make(Op::kAsString, {terms.input("text", &kTextSchema)});
+  const Term text = terms.make(Op::kAsString, {terms.input("text", &kube::kTextSchema)});
   const Term number = terms.make(Op::kAsInt, {terms.input("number", nullptr)});
   try {
     const Pattern* pattern = functions.pattern(source);

@@ -12,11 +12,14 @@
 
 namespace usher {
 
-/// A CEL expression of any type, with the functions and variables of a policy's validation, but
-/// for `params` and `variables`. Immutable; copies are cheap and may be used from any thread.
+/// A CEL expression of any type, with the functions and variables of a policy's validation.
+/// Immutable; copies are cheap and may be used from any thread.
 class Expression {
  public:
-  static Result<Expression> compile(std::string_view source, const State& state);
+  /// `params` and `variables` are those of the state's policy of that name. If the state has only
+  /// one, it need not be named.
+  static Result<Expression> compile(std::string_view source, const State& state,
+                                    std::string_view policy = {});
 
   struct Outcome {
     bool failed = false;

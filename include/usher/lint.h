@@ -18,6 +18,14 @@ struct TypeWarning {
   int line = 0;
   /// The server's checker is wrong here: the expression works when it runs.
   bool mistaken = false;
+  int column = 0;
+};
+
+/// One way to follow a piece of advice: put `text` in place of the range.
+struct Fix {
+  std::string title;
+  TextRange range;
+  std::string text;  ///< Escaped as the file needs it there.
 };
 
 /// A finding of usher's own.
@@ -25,6 +33,8 @@ struct Advice {
   std::string id;
   std::string message;
   int line = 0;
+  TextRange range = {};  ///< Known only within an expression.
+  std::vector<Fix> fixes = {};
 };
 
 /// Would the cluster accept this document, and will it do what it seems to?

@@ -7,11 +7,21 @@
 
 namespace usher {
 
+/// A part of a file. Lines and columns count from 1, columns in bytes; the end is the first byte
+/// after it. All are 0 if it is not known.
+struct TextRange {
+  int line = 0;
+  int column = 0;
+  int end_line = 0;
+  int end_column = 0;
+};
+
 /// Something to tell the user, and where in their files it applies.
 struct Diagnostic {
   std::string message;
   std::string file = {};  ///< Empty if no file is at fault.
   int line = 0;           ///< From 1; 0 if unknown.
+  int column = 0;         ///< The same, in bytes. Known only within an expression.
 
   /// "file:line: message", less what is unknown.
   std::string to_string() const;

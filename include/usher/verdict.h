@@ -40,6 +40,8 @@ struct Violation {
   bool is_undecided = false;
   /// The policy is a mutating one, which fails only by an error.
   bool is_mutation = false;
+  /// Its messageExpression gave an error, so `message` is the one that the server falls back on.
+  bool has_failed_message = false;
   /// The image at fault, if the policy is an image policy.
   std::string image;
 

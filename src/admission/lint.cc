@@ -1,9 +1,11 @@
-#include "usher/lint.h"
+#include "admission/lint.h"
 
 #include "admission/images.h"
 #include "admission/lint_crd.h"
 #include "admission/submission.h"
 #include "advice/advice.h"
+#include "advice/skip.h"
+#include "advice/syntax.h"
 #include "formats/wording.h"
 #include "kyverno/lint.h"
 #include "policy/validating/author.h"
@@ -39,7 +41,8 @@ StateInput cluster_for_lint(const std::vector<Document>& documents, const StateI
       return other.kind() == document.kind() && other.name() == document.name() &&
              other.namespace_name() == document.namespace_name();
     };
-    if (bears_on_policies && std::ranges::none_of(cluster.documents, is_same)) {
+    // Of several variants of one CRD each is linted, and policies are held against the first.
+    if (bears_on_policies && std::ranges::none_of(input.documents, is_same)) {
       input.documents.push_back(document);
     }
   }
@@ -69,8 +72,12 @@ struct PolicyName {
 
 class Linter {
  public:
-  Linter(const StateContents& state, const std::optional<User>& author, LintResults& results)
-      : state_(state), libraries_(state.stored->libraries), results_(results) {
+  Linter(const StateContents& state, const std::optional<User>& author, bool binds_all,
+         LintResults& results)
+      : state_(state),
+        libraries_(state.stored->libraries),
+        binds_all_(binds_all),
+        results_(results) {
     if (author) {
       author_.emplace(
           policy::Author{user_info(*author, arena_), state.authorizer(), *state.catalog});
@@ -97,6 +104,7 @@ class Linter {
 
   void add(const Document& document) {
     const Manifest& manifest = *manifest_of(document);
+    kinds_of_objects_.insert({document.api_version(), document.kind()});
     if (is_any_policy(manifest) || is_any_binding(manifest)) {
       read(manifest_of(document));
     } else if (document.kind() == "CustomResourceDefinition") {
@@ -110,7 +118,8 @@ class Linter {
   }
 
   // A binding in the state may be for a policy that is only now being created.
-  void add_stored_binding(const Document& document) {
+  void add_stored(const Document& document) {
+    kinds_of_objects_.insert({document.api_version(), document.kind()});
     if (!is_any_binding(*manifest_of(document))) return;
     const auto& binding =
         stored_bindings_.emplace_back(policy::read_binding(manifest_of(document)).value);
@@ -127,7 +136,9 @@ class Linter {
     for (Subject& subject : subjects_) {
       if (!subject.rejection && !subject.is_static && !subject.own_report) check_creation(subject);
     }
-    for (Subject& subject : subjects_) results_.reports.push_back(report_on(subject));
+    for (Subject& subject : subjects_) {
+      advice::skip_annotated(*subject.manifest, results_.reports.emplace_back(report_on(subject)));
+    }
   }
 
  private:
@@ -217,12 +228,15 @@ class Linter {
     LintReport report = {manifest.file(), manifest.line(), std::string(manifest.kind()),
                          std::string(manifest.name()), !subject.rejection};
     if (subject.rejection) {
+      report.advice = advice::advise_on_syntax(manifest, *subject.rejection, libraries_.for_new);
       report.message = std::move(subject.rejection->message);
       report.faults = std::move(subject.rejection->faults);
     } else if (subject.policy) {
       const Named& named = named_.at(PolicyName::of(*subject.policy));
+      const std::optional<policy::ParamKind>& param = subject.policy->param_kind;
       advice::PolicyAdvice found = advice::advise(
-          *subject.policy, {*state_.catalog, named.bindings, named.has_binding, all_policies_});
+          *subject.policy, {*state_.catalog, named.bindings, named.has_binding || binds_all_,
+                            all_policies_, param && kinds_of_objects_.contains(*param)});
       report.advice = std::move(found.advice);
       // The server checks the types of validating policies alone.
       if (subject.policy->is_mutating) return report;
@@ -240,7 +254,9 @@ class Linter {
 
   const StateContents& state_;
   const policy::Libraries& libraries_;
+  const bool binds_all_;
   LintResults& results_;
+  std::set<policy::ParamKind> kinds_of_objects_;
   Arena arena_;
   std::optional<policy::Author> author_;
   bool reserves_static_names_ = libraries_.version.minor >= policy::kStaticManifestsDefaultMinor;
@@ -251,26 +267,33 @@ class Linter {
 };
 
 }  // namespace
-}  // namespace admission
 
-LintResults lint(const std::vector<Document>& documents, const StateInput& cluster,
-                 const std::optional<User>& author) {
+LintResults lint_in(const State& built, const std::vector<Document>& documents,
+                    const StateInput& cluster, const std::optional<User>& author) {
   LintResults results;
-  State::Built built = State::build(admission::cluster_for_lint(documents, cluster));
-  results.errors = std::move(built.errors);
-  if (!built.state) return results;
-
-  const StateContents& state = admission::contents_of(*built.state);
+  const StateContents& state = contents_of(built);
   const formats::WordingScope wording(state.stored->release.minor());
-  admission::Linter linter(state, author, results);
-  for (const Document& document : cluster.documents) linter.add_stored_binding(document);
+  Linter linter(state, author, cluster.bind_all, results);
+  for (const Document& document : cluster.documents) linter.add_stored(document);
   linter.add_static(cluster.static_manifests);
   for (const Document& document : documents) linter.add(document);
   if (!results.errors.empty()) return results;
   linter.finish();
-  std::ranges::move(admission::lint_images(documents, cluster),
-                    std::back_inserter(results.reports));
+  std::ranges::move(lint_images(documents, cluster), std::back_inserter(results.reports));
   return results;
+}
+
+State::Built build_for_lint(const std::vector<Document>& documents, const StateInput& cluster) {
+  return State::build(cluster_for_lint(documents, cluster));
+}
+
+}  // namespace admission
+
+LintResults lint(const std::vector<Document>& documents, const StateInput& cluster,
+                 const std::optional<User>& author) {
+  State::Built built = admission::build_for_lint(documents, cluster);
+  if (!built.state) return {.errors = std::move(built.errors)};
+  return admission::lint_in(*built.state, documents, cluster, author);
 }
 
 }  // namespace usher

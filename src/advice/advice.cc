@@ -4,8 +4,11 @@
 
 #include "advice/costs.h"
 #include "advice/fields.h"
+#include "advice/params.h"
 #include "advice/resources.h"
+#include "advice/rules.h"
 #include "base/text.h"
+#include "cel/regex/regex.h"
 #include "policy/validating/reply.h"
 
 namespace usher::advice {
@@ -38,6 +41,16 @@ std::string describe_lost_warning(const policy::Policy& policy,
       &validation - policy.validations.data());
 }
 
+// Calls that have no overload for the checker, though at run time a struct is a map, anything may
+// be null, and a default or a branch may be of any type.
+bool works_without_types(std::string_view issue) {
+  static const auto kCalls = *cel::Regex::compile(
+      R"(overload for ('orValue' .*\.\((null|list\(dyn\)|map\(dyn, dyn\))\)'$)"
+      R"(|'_[=!]=_' applied to '\((null, .*|.*, null)\)'|'_\?_:_' applied to '\((bool|dyn), )"
+      R"(|'size' applied to '\(?[A-Z]|'@in' applied to '\(string, [A-Z]))");
+  return kCalls->matches(issue);
+}
+
 }  // namespace
 
 bool PolicyAdvice::is_sound(const policy::Expression& expression) const {
@@ -48,7 +61,7 @@ bool PolicyAdvice::is_harmless(const policy::Expression& expression, const kube:
                                const cel::Issue& issue) const {
   const auto of_kind = reached.find(&kind);
   if (of_kind == reached.end()) return false;
-  return issue.kind == cel::IssueKind::kUnlikeLists ||
+  return issue.kind == cel::IssueKind::kUnlikeLists || works_without_types(issue.message) ||
          !of_kind->second.contains({&expression, issue.offset}) ||
          (issue.kind == cel::IssueKind::kUndefinedField &&
           contains(with_sound_fields, &expression));
@@ -68,8 +81,10 @@ PolicyAdvice advise(const policy::Policy& policy, const PolicyContext& context) 
   }
   advise_on_resources(*policy.manifest, "matchConstraints", policy.matcher, context.catalog,
                       advice);
+  advise_on_rules(*policy.manifest, "matchConstraints", policy.matcher, context.catalog, advice);
+  advise_on_access_checks(policy, context.catalog, advice);
   if (const auto& param = policy.param_kind) {
-    advise_on_param_kind(policy, context.catalog, advice);
+    advise_on_param_kind(policy, context.catalog, context.has_param_objects, advice);
     found.has_its_params = context.catalog.find(param->api_version, param->kind) != nullptr &&
                            std::ranges::all_of(context.bindings, [](const auto* one) {
                              return one->param_ref.has_value();
@@ -99,7 +114,9 @@ std::vector<Advice> advise(const policy::Binding& binding, const BindingContext&
          manifest.line_of(Path{"spec", "policyName"})});
   }
   advise_on_resources(manifest, "matchResources", binding.matcher, context.catalog, advice);
+  advise_on_rules(manifest, "matchResources", binding.matcher, context.catalog, advice);
   const policy::Policy* policy = context.policy;
+  if (policy) advise_on_param_ref(binding, *policy, context.catalog, advice);
   if (policy && !policy->is_mutating && policy->param_kind && policy->fails_closed &&
       binding.param_ref && binding.param_ref->denies_if_missing &&
       !contains(binding.actions, Action::kDeny)) {

@@ -35,6 +35,7 @@ struct PolicyContext {
   // Whether any binding names the policy. Unlike `bindings`, this counts invalid ones.
   bool has_binding;
   const PolicyReach& all_policies;
+  bool has_param_objects = false;  // Of its paramKind, among all documents.
 };
 
 struct PolicyAdvice {

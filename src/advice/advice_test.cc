@@ -28,9 +28,12 @@ std::vector<Advice> advice_on(std::string_view spec,
   return advise(*policy, {kube::Catalog(), bindings, binding != nullptr, reach}).advice;
 }
 
-// An empty `id` means that there must be no advice.
-void expect_advice(const std::vector<Advice>& advice, std::string_view id,
-                   const std::string& words = "") {
+// An empty `id` means that there must be no advice. The cases read optional fields and check only
+// containers, for short, so those two count only where they are asked for.
+void expect_advice(std::vector<Advice> advice, std::string_view id, const std::string& words = "") {
+  std::erase_if(advice, [id](const Advice& one) {
+    return one.id != id && (one.id == "unguarded-field" || one.id == "containers-only");
+  });
   std::string all;
   for (const Advice& one : advice) all += fmt::format("{}: {}\n", one.id, one.message);
   ASSERT_EQ(advice.size(), id.empty() ? 0 : 1) << all;
@@ -52,6 +55,164 @@ void expect_each(std::initializer_list<AdviceCase> cases) {
     const std::string spec = spec_with(row.rule, row.expression, row.more);
     SCOPED_TRACE(spec);
     expect_advice(advice_on(spec), row.id, row.words);
+  }
+}
+
+// Only the advice with this id counts. It must be there if the row has words.
+void expect_id(std::string_view id, std::string_view rule,
+               std::initializer_list<std::array<std::string_view, 3>> rows) {
+  for (const auto& [expression, words, more] : rows) {
+    const std::string spec = spec_with(rule, expression, more);
+    SCOPED_TRACE(spec);
+    std::vector<Advice> advice = advice_on(spec);
+    std::erase_if(advice, [id](const Advice& one) { return one.id != id; });
+    ASSERT_EQ(advice.size(), words.empty() ? 0 : 1) << (advice.empty() ? "" : advice[0].message);
+    expect_advice(advice, words.empty() ? "" : id, std::string(words));
+  }
+}
+
+TEST(Advice, FindsOptionalFieldsThatAreReadWithoutAGuard) {
+  expect_id(
+      "unguarded-field", rule_for("pods"),
+      {
+          {"object.spec.hostPID == false", "`object.spec.?hostPID.hasValue() &&`"},
+          {"object.spec.volumes.all(v, true)", "`object.spec.?volumes.orValue([])`"},
+          {"object.metadata.labels['a'] == 'b'", "object.metadata.labels may be absent"},
+          {"has(object.metadata.labels) && object.metadata.labels.a == 'b'",
+           "labels.a may be absent"},
+          {"has(object.spec.affinity.nodeAffinity)",
+           "`object.spec.?affinity.?nodeAffinity.hasValue()`"},
+          {"object.spec.containers.all(c, c.name == 'a' || c.resources.limits.cpu == '1')",
+           "limits may"},
+          {"object.spec.containers.all(c, !has(c.securityContext) || c.securityContext.privileged "
+           "== false)",
+           "privileged may"},
+          {"variables.v.size() > 0", "nodeName may",
+           "variables: [{name: v, expression: object.spec.nodeName}]"},
+          {"object.spec.containers.all(c, c.image != c.imagePullPolicy && c.resources != null)"},
+          {"object.spec.securityContext != null && object.spec.serviceAccountName != "
+           "object.metadata.name"},
+          {"!has(object.spec.hostPID) || object.spec.hostPID == false"},
+          {"object.spec.hostPID == false || !has(object.spec.hostPID)"},
+          {"has(object.spec.volumes) ? object.spec.volumes.size() < 3 : true"},
+          {"object.metadata.?labels.a.hasValue() && object.metadata.labels.a == 'b'"},
+          {"object.metadata.?labels.orValue({}).exists(k, k == 'a' && object.metadata.labels.a == "
+           "'b')"},
+          {"'a' in object.metadata.?labels.orValue({}) && object.metadata.labels['a'] == 'b'"},
+          {"object.spec.containers.filter(c, has(c.ports)).all(c, c.ports.size() < 3)"},
+          {"object.spec.containers.all(c, has(c.ports)) && object.spec.containers.all(c, "
+           "c.ports.size() < 3)"},
+          {"object.spec.nodeName != 'a'", "",
+           "matchConditions: [{name: a, expression: 'has(object.spec.nodeName)'}]"},
+          {"!variables.v || object.spec.nodeName != 'a'", "",
+           "variables: [{name: v, expression: 'has(object.spec.nodeName)'}]"},
+          {"params.data.a == 'b'", "", "paramKind: {apiVersion: v1, kind: ConfigMap}"},
+      });
+  expect_id("unguarded-field", rule_for("services"),
+            {
+                {"object.spec.type != 'ExternalName' || object.spec.externalName != 'a'"},
+                {"object.spec.externalName != 'a'", "externalName may"},
+            });
+}
+
+TEST(Advice, FindsConstantsThatAFieldNeverHas) {
+  expect_id(
+      "impossible-constant", rule_for("pods, services", "CREATE, UPDATE"),
+      {
+          {"request.operation != 'Update'", "did you mean 'UPDATE'?"},
+          {"request.operation in ['CREATE', 'PATCH']", "one of CREATE, UPDATE, DELETE, CONNECT"},
+          {"object.kind != 'pod'", "did you mean 'Pod'?"},
+          {"['Servcie'].all(k, object.kind != k)", "did you mean 'Service'?"},
+          {"request.resource.resource != 'pod'", "did you mean 'pods'?"},
+          {"object.spec.?type.orValue('x') != 'Nodeport'", "did you mean 'NodePort'?"},
+          {"object.kind != 'Pod' || object.spec.containers.all(c, c.resources.limits.cpu != "
+           "'1000m')",
+           "'1'"},
+          {"object.spec.?type.orValue('x') != 'x'"},
+          {"object.kind != 'Rollout' && object.kind != 'Deployment' && object.kind != 'Pod'"},
+          {"request.operation != 'DELETE' && object.metadata.name != 'Update'"},
+      });
+  expect_id("quantity-as-text", rule_for("pods"),
+            {
+                {"object.spec.overhead.memory <= '1Gi'",
+                 "`quantity(object.spec.overhead.memory).compareTo(quantity('1Gi')) <= 0`"},
+                {"2 > object.spec.?overhead.?cpu.orValue('0')", "quantity(string(2))"},
+                {"quantity(object.spec.overhead.memory).isLessThan(quantity('1Gi'))"},
+                {"object.spec.overhead.memory == '1Gi' && object.spec.priority < 3"},
+            });
+}
+
+TEST(Advice, FindsCodeAndRulesThatNeverRun) {
+  expect_id(
+      "never-runs", rule_for("pods"),
+      {
+          {"request.operation != 'UPDATE' || object.spec == oldObject.spec", "only CREATE of Pod"},
+          {"oldObject == null || object.spec == oldObject.spec", "never runs"},
+          {"object.spec.priority > 0 || request.operation != 'UPDATE'", "always true"},
+          {"object.kind != 'Service' || object.spec.type != 'NodePort'", "never runs"},
+          {"true", "always false",
+           "matchConditions: [{name: a, expression: \"request.operation == 'DELETE'\"}]"},
+          {"request.operation == 'DELETE' || object.spec.priority > 0"},
+          {"(object != null ? object : oldObject).spec.priority > 0"},
+          {"(request.operation == 'CREATE' || request.operation == 'UPDATE') && "
+           "object.spec.priority > 0"},
+      });
+  expect_id("never-runs", rule_for("widgets", "CREATE", "example.com"),
+            {{"object.kind != 'Widget' || object.spec.size > 0"}});
+  const char* id = "never-matches";
+  expect_each({
+      {rule_for("pods", "CONNECT"), "true", id, "such as pods/exec"},
+      {rule_for("pods/exec"), "true", id, "add CONNECT"},
+      {rule_for("tokenreviews", "CREATE", "authentication.k8s.io"), "true", id, "to no policy"},
+      {rule_for("pods", "CREATE", "''", "v1", "scope: Cluster"), "true", id, "scope: Namespaced"},
+      {rule_for("pods", "CREATE", "''", "v1", "resourceNames: ['web-*']"), "true", id,
+       "startsWith('web-')"},
+      {rule_for("pods, pods/exec", "CREATE, CONNECT"), "true"},
+      {rule_for("pods", "CREATE, UPDATE, DELETE, CONNECT"), "true"},
+  });
+}
+
+TEST(Advice, FindsChecksThatInitContainersOrNobodyCanPass) {
+  expect_id(
+      "containers-only", rule_for("pods"),
+      {
+          {"object.spec.containers.all(c, c.image != 'a')",
+           "+ object.spec.?initContainers.orValue([]))`"},
+          {"!object.spec.containers.exists(c, has(c.securityContext))", "any securityContext"},
+          {"object.spec.containers.exists(c, c.image == 'proxy')"},
+          {"object.spec.containers.all(c, has(c.livenessProbe) && has(c.resources.limits))"},
+          {"object.spec.containers.all(c, c.name != 'proxy' || c.image == 'a')"},
+          {"(object.spec.containers + object.spec.?initContainers.orValue([])).all(c, c.image != "
+           "'a')"},
+      });
+  expect_id("unknown-resource", rule_for("pods"),
+            {
+                {"authorizer.group('').resource('Secret').check('get').allowed()", "\"secrets\""},
+                {"authorizer.group('').resource('deployments').check('get').allowed()",
+                 "its group is \"apps\""},
+                {"authorizer.group('').resource('users').check('impersonate').allowed()"},
+                {"authorizer.group('example.com').resource('exemption').check('use').allowed()"},
+            });
+}
+
+TEST(Advice, FindsParametersThatCannotArrive) {
+  constexpr std::string_view kReference = "paramRef: {name: a, parameterNotFoundAction: Deny";
+  const std::tuple<const char*, const char*, const char*, std::string, const char*> cases[] = {
+      {"pods", "ConfigMap", "params.data.a == 'b'", "", "no-param-ref"},
+      {"pods", "ConfigMap", "params == null || params.data.a == 'b'", "", ""},
+      {"pods", "ConfigMap", "true", fmt::format("{}}}", kReference), ""},
+      {"nodes", "ConfigMap", "true", fmt::format("{}}}", kReference), "param-namespace"},
+      {"pods", "Node", "true", fmt::format("{}, namespace: a}}", kReference), "param-namespace"},
+      {"pods", nullptr, "true", fmt::format("{}}}", kReference), "unused-param-ref"},
+  };
+  for (const auto& [resource, kind, expression, reference, id] : cases) {
+    const std::string spec =
+        spec_with(rule_for(resource), expression,
+                  kind ? fmt::format("paramKind: {{apiVersion: v1, kind: {}}}", kind) : "");
+    SCOPED_TRACE(spec + reference);
+    const auto binding = accepted(try_binding(fmt::format("{}, {}", kDenyingBinding, reference)));
+    expect_advice(advise(*binding, {kube::Catalog(), accepted(try_policy(spec)).get(), true, true}),
+                  id);
   }
 }
 

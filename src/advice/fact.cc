@@ -38,8 +38,8 @@ Fact either(const Fact& a, const Fact& b) {
 
 Fact element_of(const Fact& container) {
   Fact element = {.may_be_other = container.may_be_other || container.constant.has_value()};
-  for (const auto& [path, schema] : container.parts) {
-    element.parts.push_back({path + "[]", schema ? schema->items : nullptr});
+  for (const auto& [path, schema, owner] : container.parts) {
+    element.parts.push_back({path + "[]", schema ? schema->items : nullptr, owner});
   }
   return container.element ? either(element, *container.element) : element;
 }

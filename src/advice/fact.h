@@ -22,18 +22,21 @@ struct Site {
 // A part of an input, such as "object.spec.containers[]".
 struct InputPart {
   std::string path;
-  const kube::Schema* schema;  // Null if it may hold anything.
+  const kube::Schema* schema;   // Null if it may hold anything.
+  std::string_view owner = {};  // The Go type of the struct that has it.
 
   bool operator==(const InputPart&) const = default;
 };
 
 // A field selection that gives an error.
 struct FailedRead {
-  enum class Cause : uint8_t { kNullObject, kNullOldObject, kMissingField };
+  enum class Cause : uint8_t { kNullObject, kNullOldObject, kMissingField, kSupposedAbsent };
 
   Cause cause;
   Site site;
 };
+
+enum class RequestField : uint8_t { kNone, kOperation, kKind, kResource };
 
 // What is known of a value before any object is seen. An optional is described by the value that it
 // holds.
@@ -56,6 +59,9 @@ struct Fact {
   std::optional<FailedRead> failed_read = {};
   // It depends only on the kind, operation and the like, so a test of it may act as a guard.
   bool is_about_request = false;
+  RequestField request_field = RequestField::kNone;
+  // Set if it is one of the parts, or else this constant of an orValue().
+  std::optional<Value> fallback = {};
 
   bool is(bool truth) const {
     return constant && constant->is_bool() && constant->as_bool() == truth;

@@ -2,8 +2,13 @@
 
 #include <algorithm>
 
+#include "advice/comparisons.h"
+#include "advice/dead_code.h"
+#include "advice/guards.h"
+#include "advice/init_containers.h"
 #include "advice/mutation/json_patches.h"
 #include "advice/mutation/values.h"
+#include "advice/place.h"
 #include "advice/schema_evaluator.h"
 #include "advice/subresources.h"
 #include "base/text.h"
@@ -16,6 +21,12 @@ namespace {
 std::optional<std::string> unescaped(std::string_view name) {
   std::optional<std::string> plain = kubecel::unescape_property_name(name);
   return plain == name ? std::nullopt : plain;
+}
+
+std::string_view nearest_field(const kube::Schema& parent, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const kube::Property& property : parent.properties) names.push_back(property.name.text());
+  return closest_spelling(name, names);
 }
 
 class FieldAdviser {
@@ -34,6 +45,10 @@ class FieldAdviser {
         add("needs-typed", site, field_read.typed_use_advice);
     }
     for (const auto& [cause, site] : null_reads_) advise_on_null(cause, site);
+    guards_.advise(found_.advice);
+    comparisons_.advise(found_.advice);
+    dead_code_.advise(comparisons_, found_.advice);
+    for (const auto& [site, advice] : unchecked_init_containers_) found_.advice.push_back(advice);
     if (policy_.is_mutating) return mutation_faults_.advise(policy_, found_.advice);
     advise_on_subresources(policy_, context_, reads_, found_.advice);
     for (const policy::Expression& expression : policy_.expressions) {
@@ -43,8 +58,7 @@ class FieldAdviser {
 
  private:
   void add(const char* id, const Site& site, std::string message) {
-    found_.advice.push_back(
-        {id, std::move(message), line_of(policy_, *site.expression, *site.expr)});
+    found_.advice.push_back(advice_at(policy_, site, id, std::move(message)));
     unsound_.insert(site.expression);
   }
 
@@ -79,6 +93,7 @@ class FieldAdviser {
       results.push_back(evaluator.evaluate(*condition.expression));
     }
     if (std::ranges::any_of(results, [](const Fact& fact) { return fact.is(false); })) {
+      learn(scenario, evaluator);
       return !evaluator.gave_up();
     }
     if (policy_.is_mutating && scenario.verb != kube::Verb::kDelete) {
@@ -94,6 +109,9 @@ class FieldAdviser {
       for (const Fact& result : results) note_failed_read(scenario, result);
     }
     reads_.push_back({scenario, evaluator.paths_read()});
+    learn(scenario, evaluator);
+    guards_.try_reads(scenario, evaluator);
+    advise_on_init_containers(policy_, evaluator, unchecked_init_containers_);
     // A message matters only where its validation can fail.
     for (size_t i = 0; i < policy_.validations.size(); ++i) {
       const policy::Expression* message = policy_.validations[i].message_expression;
@@ -104,6 +122,11 @@ class FieldAdviser {
       reached.emplace(expression, expr->position);
     }
     return !evaluator.gave_up();
+  }
+
+  void learn(const Scenario& scenario, const SchemaEvaluator& evaluator) {
+    dead_code_.note(scenario, evaluator);
+    for (const Comparison& comparison : evaluator.comparisons()) comparisons_.check(comparison);
   }
 
   // `results` has those of the conditions.
@@ -153,8 +176,17 @@ class FieldAdviser {
                             suggest_field(*field_read.lacking_parent.schema, field_read.name));
       if (said.emplace(line_of(policy_, *site.expression, *site.expr), message).second) {
         add("unknown-field", site, std::move(message));
+        if (!field_read.may_exist) offer_nearest_field(site, field_read);
       }
     }
+  }
+
+  void offer_nearest_field(const Site& site, const FieldRead& read) {
+    const std::string_view nearest = nearest_field(*read.lacking_parent.schema, read.name);
+    std::string text = text_of(site);
+    const size_t at = text.rfind(read.name);
+    if (nearest.empty() || at == std::string::npos) return;
+    add_fix(policy_, site, text.replace(at, read.name.size(), nearest), found_.advice.back());
   }
 
   void advise_on_null(FailedRead::Cause cause, const Site& site) {
@@ -174,6 +206,10 @@ class FieldAdviser {
   PolicyAdvice& found_;
   FieldReads field_reads_;
   MutationFaults mutation_faults_;
+  GuardAdviser guards_{policy_, context_.catalog};
+  ComparisonAdviser comparisons_{policy_, context_.catalog};
+  DeadCodeAdviser dead_code_{policy_, context_};
+  std::map<Site, Advice> unchecked_init_containers_;
   std::vector<ScenarioReads> reads_;
   std::map<Site, std::set<std::string_view>> always_failing_;
   std::set<std::pair<FailedRead::Cause, Site>> null_reads_;
@@ -191,16 +227,8 @@ std::string suggest_field(const kube::Schema& parent, std::string_view name) {
   if (parent.type == kube::SchemaType::kArray) {
     return "it is a list, so index it or use all() or exists()";
   }
-  std::vector<std::string_view> names;
-  for (const kube::Property& property : parent.properties) names.push_back(property.name.text());
-  const std::string_view nearest = closest_spelling(name, names);
+  const std::string_view nearest = nearest_field(parent, name);
   return nearest.empty() ? "correct the path" : fmt::format("did you mean \"{}\"?", nearest);
-}
-
-int line_of(const policy::Policy& policy, const policy::Expression& expression,
-            const cel::Expr& expr) {
-  const size_t trimmed = expression.source().find(expression.ast().source);
-  return policy.manifest->line_within(expression.path(), trimmed + expr.position);
 }
 
 }  // namespace usher::advice

@@ -5,7 +5,9 @@
 #include <ranges>
 #include <set>
 
+#include "advice/place.h"
 #include "base/text.h"
+#include "document/builder.h"
 
 namespace usher::advice {
 namespace {
@@ -91,6 +93,13 @@ std::string mend_for(const policy::ResourceRule& rule, const policy::ResourcePat
   return fmt::format("add {} to apiVersions", quoted_parts(in_groups, &kube::Kind::version));
 }
 
+// The same advice where there is no rule.
+std::string as_for_authorizer(std::string mend) {
+  if (mend.starts_with("rules take")) return mend.replace(0, 10, "write");
+  return mend.ends_with("apiGroups") ? "its group is " + mend.substr(4, mend.rfind(" to ") - 4)
+                                     : mend;
+}
+
 }  // namespace
 
 void advise_on_resources(const Manifest& manifest, std::string_view field,
@@ -115,15 +124,56 @@ void advise_on_resources(const Manifest& manifest, std::string_view field,
   }
 }
 
+void advise_on_access_checks(const policy::Policy& policy, const kube::Catalog& catalog,
+                             std::vector<Advice>& advice) {
+  // RBAC speaks of these, though no server serves them.
+  constexpr std::string_view kUnserved[] = {
+      "*", "groups", "podsecuritypolicies", "signers", "uids", "userextras", "users"};
+  for (const policy::Expression& expression : policy.expressions) {
+    cel::walk(*expression.ast().root, [&](const cel::Expr& call) {
+      const auto has_text = [](const cel::Expr& of, std::string_view name) {
+        return of.kind == cel::ExprKind::kCall && of.name == name && of.children.size() == 2 &&
+               of[1].literal.is_string();
+      };
+      if (!has_text(call, "resource") || !has_text(call[0], "group")) return;
+      const std::string_view name = call[1].literal.text();
+      if (contains(kUnserved, name) || contains(name, '/')) return;
+      Arena arena;
+      const policy::ResourceRule rule(
+          make_map(arena, {{"apiGroups", make_list(arena, {call[0][1].literal})},
+                           {"apiVersions", make_list(arena, {Value::string("*")})}}));
+      const std::string mend = mend_for(rule, {name, ""}, catalog.kinds());
+      if (mend.empty()) return;
+      const Site literal = {&expression, &call[1]};
+      advice.push_back(
+          advice_at(policy, literal, "unknown-resource",
+                    fmt::format("no role is likely to grant \"{}\" in the group \"{}\"; {}", name,
+                                call[0][1].literal.text(), as_for_authorizer(mend))));
+      if (mend.ends_with('"') || mend.ends_with('?')) {
+        add_fix(policy, literal, fmt::format("'{}'", split(mend, '"')[1]), advice.back());
+      }
+    });
+  }
+}
+
 void advise_on_param_kind(const policy::Policy& policy, const kube::Catalog& catalog,
-                          std::vector<Advice>& advice) {
+                          bool has_objects, std::vector<Advice>& advice) {
   const policy::ParamKind& param = *policy.param_kind;
   if (catalog.find(param.api_version, param.kind)) return;
   const std::string_view group = kube::split_api_version(param.api_version).group;
   const Kinds in_other_versions = kinds_that(catalog.kinds(), [&](const kube::Kind& kind) {
     return kind.group == group && kind.kind == param.kind;
   });
-  if (in_other_versions.empty() && may_be_extended(std::array{Value::string(group)})) return;
+  if (in_other_versions.empty() && may_be_extended(std::array{Value::string(group)})) {
+    // Whoever gives no CRD at all has not said what the cluster serves.
+    if (has_objects || !catalog.has_crds()) return;
+    return advice.push_back(
+        {"unserved-param-kind",
+         fmt::format("none of the CRDs is for {} {}; correct the apiVersion or the kind, or give "
+                     "its CRD with -p",
+                     param.api_version, param.kind),
+         policy.manifest->line_of(Path{"spec", "paramKind"})});
+  }
   advice.push_back(
       {"unserved-param-kind",
        fmt::format(

@@ -17,8 +17,13 @@ void advise_on_resources(const Manifest& manifest, std::string_view field,
                          const policy::Matcher& matcher, const kube::Catalog& catalog,
                          std::vector<Advice>& advice);
 
+// The same for the resources that the policy asks the authorizer about.
+void advise_on_access_checks(const policy::Policy& policy, const kube::Catalog& catalog,
+                             std::vector<Advice>& advice);
+
 // Adds `unserved-param-kind` if the policy's paramKind is not served. It must have one.
+// `has_objects` says that there are objects of that kind.
 void advise_on_param_kind(const policy::Policy& policy, const kube::Catalog& catalog,
-                          std::vector<Advice>& advice);
+                          bool has_objects, std::vector<Advice>& advice);
 
 }  // namespace usher::advice

@@ -62,6 +62,11 @@ std::string_view Scenario::kind() const {
   return subresource ? subresource->kind : resource ? resource->kind : "";
 }
 
+kube::Verb verb_of(const kube::Subresource& part, const kube::Kind& resource) {
+  if (part.kind == resource.kind || part.name == "scale") return kube::Verb::kUpdate;
+  return part.kind.ends_with("Options") ? kube::Verb::kConnect : kube::Verb::kCreate;
+}
+
 std::string describe_kinds(const std::set<std::string_view>& kinds) {
   constexpr size_t kMostNamed = 4;
   std::vector<std::string> names;
@@ -94,11 +99,7 @@ std::vector<Scenario> scenarios_of(const policy::Policy& policy, const PolicyCon
       add_if_matched({resource, verb}, policy, context, scenarios);
     }
     for (const kube::Subresource& part : resource->subresources) {
-      const bool is_updated = part.kind == resource->kind || part.name == "scale";
-      const kube::Verb verb = is_updated                       ? kube::Verb::kUpdate
-                              : part.kind.ends_with("Options") ? kube::Verb::kConnect
-                                                               : kube::Verb::kCreate;
-      add_if_matched({resource, verb, &part}, policy, context, scenarios);
+      add_if_matched({resource, verb_of(part, *resource), &part}, policy, context, scenarios);
     }
   }
   for (const kube::Verb verb : kWrites) {

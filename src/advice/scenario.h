@@ -25,6 +25,9 @@ struct Scenario {
 // The scenarios that the policy matches. If it has bindings, one of them must match too.
 std::vector<Scenario> scenarios_of(const policy::Policy& policy, const PolicyContext& context);
 
+// The operation as which admission sees a request to the subresource.
+kube::Verb verb_of(const kube::Subresource& part, const kube::Kind& resource);
+
 // "Deployment, Pod", from the kind() of some scenarios.
 std::string describe_kinds(const std::set<std::string_view>& kinds);
 

@@ -70,7 +70,7 @@ Fact SchemaEvaluator::evaluate(const policy::Expression& expression) {
   Fact fact = evaluate(*expression.ast().root);
   expression_ = outer;
   locals_ = std::move(outer_locals);
-  return outer ? fact : as_guard(std::move(fact));
+  return outer ? fact : results_[&expression] = as_guard(std::move(fact));
 }
 
 Fact SchemaEvaluator::evaluate(const cel::Expr& expr) {
@@ -125,6 +125,7 @@ Fact SchemaEvaluator::index(const cel::Expr& expr) {
   const Fact operand = evaluate(expr[0]);
   const Fact key = evaluate(expr[1]);
   if (key.constant && key.constant->is_string()) return select(expr, operand, key.constant->text());
+  supposition_.may_be_implied |= holds_absent_part(operand, true);
   Fact element = operand.is_none ? operand : element_of(operand);
   element.is_about_request = operand.is_about_request || key.is_about_request;
   return with_failure_of(operand, with_failure_of(key, std::move(element)));
@@ -177,7 +178,11 @@ Fact SchemaEvaluator::call(const cel::Expr& expr) {
   if (expr.name == "orValue" || expr.name == "or") {
     Fact first = evaluate(expr[0]);
     if (first.always_fails || first.constant) return first;
-    return first.is_none ? evaluate(expr[1]) : either(first, evaluate(expr[1]));
+    Fact second = evaluate(expr[1]);
+    if (first.is_none) return second;
+    Fact result = either(first, second);
+    if (!first.may_be_other) result.fallback = second.constant;
+    return result;
   }
   std::vector<Fact> operands;
   Fact result = Fact::unknown();
@@ -189,6 +194,17 @@ Fact SchemaEvaluator::call(const cel::Expr& expr) {
   }
   if (std::string advice = describe_typed_use(expr, operands); !advice.empty()) {
     field_reads_[{expression_, &expr}] = {.may_exist = true, .typed_use_advice = std::move(advice)};
+  }
+  constexpr std::string_view kComparisons[] = {"_==_", "_!=_", "_<_", "_<=_", "_>_", "_>=_", "@in"};
+  if (contains(kComparisons, expr.name)) {
+    comparisons_.push_back({{expression_, &expr}, {operands[0], operands[1]}});
+  }
+  if (expr.name == "@in" && operands[0].constant && operands[0].constant->is_string()) {
+    if (auto supposed = select_supposed(expr, operands[1], operands[0].constant->text()))
+      return *supposed;
+  } else if (!contains(split("dyn value hasValue _==_ _!=_", ' '), expr.name)) {
+    for (const Fact& operand : operands)
+      supposition_.may_be_implied |= holds_absent_part(operand, true);
   }
   std::optional<bool> truth;
   if (operands.size() == 1) {
@@ -228,6 +244,12 @@ Fact SchemaEvaluator::macro(const cel::Expr& expr) {
   const Fact filter = expr.children.size() > 2 ? as_guard(evaluate(expr[1])) : Fact::unknown();
   Fact body = filter.is(false) ? Fact::unknown() : evaluate(*expr.children.back());
   if (quantifies) body = as_guard(std::move(body));
+  supposition_.may_be_implied |= !is_optional && holds_absent_part(range, true);
+  // The item that lacks the field stands for the whole list.
+  if (!is_optional && holds_absent_part(element, false)) {
+    if (quantifies && !range.failed_read) return body;
+    if (filter.is(false)) return Fact::of(Value::list());
+  }
   // The range may be empty, so the body's failure is not certain.
   body = either(body, {});
   Fact result = is_optional ? body : Fact::unknown();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <set>
 #include <string>
@@ -24,6 +25,12 @@ struct FieldRead {
 
 using FieldReads = std::map<Site, FieldRead>;
 
+// A test of equality, order or membership.
+struct Comparison {
+  Site site;
+  std::array<Fact, 2> sides;
+};
+
 // Evaluates a policy's expressions for one scenario, with schemas in place of objects. The kind and
 // the operation are known, so code behind a guard such as `object.kind != 'Pod' ||` is reached only
 // in the scenarios that would run it.
@@ -46,6 +53,23 @@ class SchemaEvaluator {
   // The sub-expressions that were evaluated.
   const std::set<Site>& reached() const { return reached_; }
 
+  // Of the expressions that were given to evaluate().
+  const std::map<const policy::Expression*, Fact>& results() const { return results_; }
+  // What each look-up finds.
+  const std::map<Site, std::vector<InputPart>>& parts_read() const { return parts_read_; }
+  // Those of them that fail on an object which lacks an optional field.
+  const std::set<Site>& optional_reads() const { return optional_reads_; }
+  const std::vector<Comparison>& comparisons() const { return comparisons_; }
+
+  struct Supposition {
+    std::span<const InputPart> absent;
+    bool is_tested = false;       // An expression asked whether they are there.
+    bool may_be_implied = false;  // It asked something else that may tell.
+  };
+  // From now on, all that holds these parts exists, and they do not.
+  void suppose_absent(std::span<const InputPart> parts) { supposition_.absent = parts; }
+  const Supposition& supposition() const { return supposition_; }
+
  private:
   Fact evaluate(const cel::Expr& expr);
   Fact evaluate_kind(const cel::Expr& expr);
@@ -62,6 +86,9 @@ class SchemaEvaluator {
   Fact macro(const cel::Expr& expr);
   Fact quantify_over_constants(const cel::Expr& expr, Value list);
   Fact as_guard(Fact fact);
+  std::optional<Fact> select_supposed(const cel::Expr& expr, const Fact& operand,
+                                      std::string_view name);
+  bool holds_absent_part(const Fact& fact, bool directly) const;
 
   const policy::Policy& policy_;
   const Scenario& scenario_;
@@ -74,6 +101,11 @@ class SchemaEvaluator {
   std::map<std::string_view, Fact> variables_;
   std::set<std::string> paths_read_;
   std::set<Site> reached_;
+  std::map<const policy::Expression*, Fact> results_;
+  std::map<Site, std::vector<InputPart>> parts_read_;
+  std::set<Site> optional_reads_;
+  std::vector<Comparison> comparisons_;
+  Supposition supposition_;
   bool resolved_all_guards_ = true;
   int steps_left_ = 200'000;
   int depth_ = 0;

@@ -65,6 +65,14 @@ const Variable* Environment::find_variable(std::string_view name) const {
   return found == variables_.end() ? nullptr : &*found;
 }
 
+std::vector<const Overload*> Environment::overloads() const {
+  std::vector<const Overload*> all;
+  for (const auto& [name, function] : shared_->functions) {
+    all.insert(all.end(), function.overloads.begin(), function.overloads.end());
+  }
+  return all;
+}
+
 const Function* Environment::find_function(std::string_view name) const {
   const auto found = shared_->functions.find(name);
   return found == shared_->functions.end() ? nullptr : &found->second;

@@ -61,6 +61,10 @@ class Environment {
   const Type* find_type(std::string_view name) const;
   const Type* find_or_make_type(std::string_view name, Arena& arena) const;
 
+  // For editors and hints, in no order.
+  std::vector<const Overload*> overloads() const;
+  std::span<const Variable> variables() const { return variables_; }
+
   const Features& features() const;
 
  private:

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-usher_module(cli USES cluster importer registry report repository webhook LINKS CLI11::CLI11)
+usher_module(cli USES cluster importer lsp registry report repository webhook LINKS CLI11::CLI11)
 
 add_executable(usher main.cc)
 usher_configure(usher)

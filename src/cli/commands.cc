@@ -15,6 +15,7 @@ std::unique_ptr<Command> make_snapshot_command();
 std::unique_ptr<Command> make_serve_command();
 std::unique_ptr<Command> make_attest_command();
 std::unique_ptr<Command> make_verify_command();
+std::unique_ptr<Command> make_lsp_command();
 std::unique_ptr<Command> make_completion_command();
 
 Commands all_commands() {
@@ -31,6 +32,7 @@ Commands all_commands() {
   commands.push_back(make_serve_command());
   commands.push_back(make_attest_command());
   commands.push_back(make_verify_command());
+  commands.push_back(make_lsp_command());
   commands.push_back(make_completion_command());
   return commands;
 }

@@ -40,29 +40,6 @@ class ManifestSource {
 
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
-
-Value value_at(Value root, std::span<const PathStep> path) {
-  for (const PathStep& step : path) {
-    if (const auto* key = std::get_if<std::string_view>(&step)) {
-      root = root[*key];
-    } else {
-      const size_t index = std::get<size_t>(step);
-      root = index < root.items().size() ? root.items()[index] : Value();
-    }
-  }
-  return root;
-}
-
-// Where the scalar after `key` starts in text that begins with the key's line.
-size_t scalar_start(std::string_view text, std::string_view key) {
-  const size_t colon = text.find(':', text.find(key));
-  const size_t start = text.find_first_not_of(" \t", colon + 1);
-  if (colon == std::string_view::npos || start == std::string_view::npos) return text.size();
-  const bool starts_below = text[start] == '|' || text[start] == '>' || text[start] == '#';
-  return starts_below ? std::min(text.find('\n', start), text.size()) : start;
-}
-
 Result<Value> parse_as_kubectl_sends(ManifestSource& source) {
   ParseOptions options = {.whole_doubles_as_ints = true,
                           .warnings = &source.warnings,
@@ -147,24 +124,22 @@ int Manifest::line_of(std::span<const PathStep> path) const {
   return found > 0 ? found : line_;
 }
 
-// Folding and quoting add, drop and change only white space and escapes, so the string's other
-// characters stand in the source in the same order.
-int Manifest::line_within(std::span<const PathStep> path, size_t offset) const {
-  const int key_line = line_of(path);
+ScalarRange Manifest::range_within(std::span<const PathStep> path, size_t begin, size_t end) const {
   const auto* key = path.empty() ? nullptr : std::get_if<std::string_view>(&path.back());
-  if (!key) return key_line;
-  const std::string_view text = source_->text_from(key_line);
-  const std::string_view scalar = value_at(value_, path).text();
-  size_t at = scalar_start(text, *key);
-  for (const char c : scalar.substr(0, offset + 1)) {
-    if (is_blank(c)) continue;
-    const size_t next = text.find_first_not_of(" \t\r\n", at);
-    at = text.find(c, next);
-    constexpr size_t kLongestEscape = 10;
-    if (at == std::string_view::npos || at > next + kLongestEscape) return key_line;
-    ++at;
-  }
-  return key_line + static_cast<int>(std::ranges::count(text.substr(0, at), '\n'));
+  if (!key) return {};
+  const int line = line_of(path);
+  return find_in_scalar(source_->text_from(line), line, *key, at(path).text(), begin, end);
+}
+
+int Manifest::line_within(std::span<const PathStep> path, size_t offset) const {
+  const int line = range_within(path, offset, offset).range.line;
+  return line > 0 ? line : line_of(path);
+}
+
+Value Manifest::at(std::span<const PathStep> path) const {
+  Written written = {value_};
+  for (const PathStep& step : path) written = written[step];
+  return written.value;
 }
 
 std::string_view Manifest::source_line(int line) const {

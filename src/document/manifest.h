@@ -9,6 +9,7 @@
 
 #include "base/result.h"
 #include "document/path.h"
+#include "document/scalar_range.h"
 #include "document/splitter.h"
 #include "document/value.h"
 #include "usher/document.h"
@@ -39,6 +40,11 @@ class Manifest {
 
   // The line that holds byte `offset` of the string at `path`, however it is folded or quoted.
   int line_within(std::span<const PathStep> path, size_t offset) const;
+  // The same for the bytes from `begin` to `end`, with their columns.
+  ScalarRange range_within(std::span<const PathStep> path, size_t begin, size_t end) const;
+
+  // Null if it is not written.
+  Value at(std::span<const PathStep> path) const;
 
   // The text of a line of the file, without its break; empty if it lies in another document.
   std::string_view source_line(int line) const;

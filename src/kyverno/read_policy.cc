@@ -245,7 +245,9 @@ class ImagePolicyReader {
     const cel::Compilation compiled = cel::compile(source, names);
     if (!compiled) {
       faults_.add(path, describe_failure(compiled));
-      faults_.all.back().line = policy_.manifest->line_within(path, compiled.issues[0].offset);
+      const size_t offset = compiled.issues[0].offset;
+      faults_.all.back().line = policy_.manifest->line_within(path, offset);
+      faults_.all.back().column = policy_.manifest->range_within(path, offset, offset).range.column;
       return nullptr;
     }
     Result<cel::Program> program = cel::Program::plan(compiled.ast);

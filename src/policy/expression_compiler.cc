@@ -81,7 +81,7 @@ const Expression* ExpressionCompiler::compile(Value source, Role role,
   }
   Result<cel::Program> program = cel::Program::plan(compiled.ast);
   if (!program) {
-    errors_.internal(path, "program instantiation failed: " + program.error().message);
+    errors_.internal(path, "program instantiation failed: " + program.error().message).offset = 0;
     return nullptr;
   }
   policy_.slots_read |= program->slots_read();

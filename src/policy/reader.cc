@@ -52,9 +52,13 @@ Rejection reject(const Manifest& manifest, std::string_view name, const kube::Fi
   Rejection rejection = {
       errors.as_refusal(*kube::find_built_in_kind(kV1, manifest.kind()), name).message};
   for (const kube::FieldError& error : errors.all()) {
-    const int line = error.offset ? manifest.line_within(error.path, *error.offset)
-                                  : manifest.line_of(error.path);
-    rejection.faults.push_back({with_hint(error.to_string(), error.hint), manifest.file(), line});
+    const TextRange place =
+        error.offset ? manifest.range_within(error.path, *error.offset, *error.offset).range
+                     : TextRange();
+    rejection.faults.push_back({with_hint(error.to_string(), error.hint), manifest.file(),
+                                place.line > 0 ? place.line : manifest.line_of(error.path),
+                                place.column});
+    if (error.offset) rejection.of_expressions.push_back(error);
   }
   return rejection;
 }

@@ -22,6 +22,7 @@ bool is_mutating_binding(const Manifest& manifest);
 struct Rejection {
   std::string message;             // The server's.
   std::vector<Diagnostic> faults;  // The same, one by one, each at its line.
+  std::vector<kube::FieldError> of_expressions = {};
 };
 
 Rejection reject(const Manifest& manifest, std::string_view name, const kube::FieldErrors& errors);

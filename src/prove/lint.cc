@@ -1,6 +1,7 @@
 #include "prove/lint.h"
 
 #include "admission/inspect.h"
+#include "advice/skip.h"
 #include "prove/validations.h"
 
 namespace usher::prove {
@@ -33,6 +34,7 @@ void add_proved_advice(const std::vector<Document>& documents, const StateInput&
     const auto report = report_on(*bound.policy->manifest);
     if (report == results.reports.end() || bound.bindings.empty()) continue;
     std::ranges::move(prove_advice(*built.state, bound, limit), std::back_inserter(report->advice));
+    advice::skip_annotated(*bound.policy->manifest, *report);
     std::ranges::sort(report->advice, {},
                       [](const Advice& one) { return std::tie(one.line, one.id, one.message); });
   }

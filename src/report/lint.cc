@@ -17,6 +17,10 @@ std::span<const TypeWarning> type_warnings_of(const LintReport& report) {
   return report.type_warnings ? *report.type_warnings : std::span<const TypeWarning>();
 }
 
+size_t count_false_alarms(const LintReport& report) {
+  return std::ranges::count_if(type_warnings_of(report), &TypeWarning::mistaken);
+}
+
 void write_type_checking(std::span<const TypeWarning> warnings, JsonWriter& json) {
   json.key("typeChecking").begin_object();
   if (!warnings.empty()) {
@@ -77,13 +81,11 @@ Record as_record(const LintReport& report, bool strict) {
     record.findings.push_back({Level::kError, "invalid", fault.message, report.file, fault.line});
   }
   for (const TypeWarning& warning : type_warnings_of(report)) {
-    const std::string_view verdict =
-        warning.mistaken ? "the server's type checker is mistaken, and this works when it runs"
-                         : "the server's type checker warns";
-    record.findings.push_back(
-        {warning.mistaken && !strict ? Level::kNote : doubt, "type-checking",
-         fmt::format("{}: {}:\n{}", warning.field_ref, verdict, trim_space(warning.warning)),
-         report.file, warning.line});
+    if (warning.mistaken) continue;
+    record.findings.push_back({doubt, "type-checking",
+                               fmt::format("{}: the server's type checker warns:\n{}",
+                                           warning.field_ref, trim_space(warning.warning)),
+                               report.file, warning.line});
   }
   for (const Advice& advice : report.advice) {
     record.findings.push_back({doubt, advice.id, advice.message, report.file, advice.line});
@@ -108,7 +110,8 @@ void render_lint_text(const Record& record, bool valid, std::string_view version
 }  // namespace
 
 bool lint_passes(const LintReport& report, bool strict) {
-  return report.valid && (!strict || (report.advice.empty() && type_warnings_of(report).empty()));
+  return report.valid && (!strict || (report.advice.empty() && type_warnings_of(report).size() ==
+                                                                   count_false_alarms(report)));
 }
 
 void render_lint(std::span<const Answer<LintReport>> answers, bool strict, const Style& style,
@@ -143,23 +146,30 @@ const Answer<LintReport>& strictest(std::span<const Answer<LintReport>> answers,
 Summary summarise_lint(std::span<const LintReport> reports, bool strict, size_t errors) {
   size_t invalid = 0;
   size_t warnings = 0;
+  size_t false_alarms = 0;
   size_t advice = 0;
   bool passed = errors == 0;
   for (const LintReport& report : reports) {
     invalid += report.valid ? 0 : 1;
     warnings += type_warnings_of(report).size();
+    false_alarms += count_false_alarms(report);
     advice += report.advice.size();
     passed = passed && lint_passes(report, strict);
   }
   std::string sentence =
       fmt::format("{}: {} valid, {} invalid", counted(reports.size(), "document"),
                   reports.size() - invalid, invalid);
-  if (warnings > 0) sentence += "; " + counted(warnings, "type warning");
+  if (warnings > false_alarms) sentence += "; " + counted(warnings - false_alarms, "type warning");
+  if (false_alarms > 0) {
+    sentence +=
+        fmt::format("; {} of the server's type checker", counted(false_alarms, "false alarm"));
+  }
   if (advice > 0) sentence += "; " + counted(advice, "piece of advice", "pieces of advice");
   if (errors > 0) sentence += "; " + counted(errors, "error");
   return {{{"documents", reports.size()},
            {"invalid", invalid},
            {"typeWarnings", warnings},
+           {"falseAlarms", false_alarms},
            {"advice", advice},
            {"errors", errors}},
           sentence,

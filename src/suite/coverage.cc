@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "admission/inspect.h"
-#include "advice/fields.h"
+#include "advice/place.h"
 
 namespace usher::suite {
 

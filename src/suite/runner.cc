@@ -137,6 +137,11 @@ void check_verdict(const Case& test, const Verdict& verdict, const Verdict& show
                                      go::quote(test.message)));
   }
   check_annotations(test, verdict, shown, complaints);
+  for (const Verdict* one : {&verdict, verdict.pods.get()}) {
+    if (!one || std::ranges::none_of(one->violations, &Violation::has_failed_message)) continue;
+    complaints.emplace_back("a messageExpression fails, so users get another message");
+    break;
+  }
   if (complaints.empty()) return;
   if (test.objects.size() > 1) {
     complaints[0] += fmt::format(" for {} {}", verdict.kind, verdict.name);

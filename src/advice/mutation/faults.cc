@@ -1,6 +1,7 @@
 #include "advice/mutation/faults.h"
 
 #include "advice/fields.h"
+#include "advice/place.h"
 #include "base/text.h"
 
 namespace usher::advice {

@@ -164,6 +164,18 @@ std::optional<Step> Step::deciding_round() const {
   return std::nullopt;
 }
 
+std::optional<Step> Step::next_deciding_round(size_t after) const {
+  const Macro macro = expr_->macro;
+  const bool is_decided =
+      macro == Macro::kAll || macro == Macro::kExists || macro == Macro::kFilter;
+  const Value range = plain_range();
+  for (size_t i = after + 1; i < range.size(); ++i) {
+    const Step step = round(1, range, i);
+    if (step.fails() || (is_decided && step.is_known_as(macro != Macro::kAll))) return step;
+  }
+  return std::nullopt;
+}
+
 std::optional<Step> Step::failing_round() const {
   const Value range = plain_range();
   for (size_t i = 0; i < range.size(); ++i) {

@@ -95,6 +95,9 @@ class Step {
   // branch taken, the round at which a macro stopped.
   std::optional<Step> deciding_child() const;
 
+  // For a macro that has a deciding round: the next that would have decided it too, or that fails.
+  std::optional<Step> next_deciding_round(size_t after) const;
+
   // Visits the children that were evaluated, but no literal and no round. For `&&` and `||` these
   // are all terms, so ask for a deciding child first.
   template <typename Visit>

@@ -46,6 +46,9 @@ class EvalCommand final : public Command {
          "Manifests: a file, a folder or -; repeatable"}};
     flags.push_back(change_.selection.exclude_flag());
     state_.add_flags(flags);
+    flags.push_back({"--in-policy", &policy_, "NAME",
+                     "Whose params and variables to read, if the state has several policies"});
+    flags.push_back(state_.bind_all_flag());
     flags.push_back(state_.typed_flag());
     flags.push_back(state_.plain_namespaces_flag());
     flags.push_back(change_.alone_flag());
@@ -87,7 +90,7 @@ class EvalCommand final : public Command {
   }
 
   ExitStatus evaluate(std::string_view source, const State& state, Console& console) {
-    const Result<Expression> expression = Expression::compile(source, state);
+    const Result<Expression> expression = Expression::compile(source, state, policy_);
     if (!expression) {
       console.error(expression.error());
       return ExitStatus::kUndecided;
@@ -103,6 +106,7 @@ class EvalCommand final : public Command {
                                      Console& console) {
     ObjectOutput output;
     record_outcome(expression.evaluate(state, request_.common()), {}, output);
+    for (const std::string& notice : output.notices) console.notice({notice});
     for (const Diagnostic& error : output.errors) console.error(error);
     console.write(output.fragment.text);
     output.tally.errors = output.errors.size();
@@ -124,6 +128,7 @@ class EvalCommand final : public Command {
   }
 
   std::string source_;
+  std::string policy_;
   Change change_;
   Inputs inputs_;
   StateOptions state_;

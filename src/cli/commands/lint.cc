@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "advice/skip.h"
 #include "cli/command.h"
 #include "cli/io/selection.h"
 #include "cli/options/request_options.h"
@@ -30,6 +31,8 @@ class LintCommand final : public Command {
     flags.push_back(state_.static_manifests_flag());
     add_user_flags(author_, flags);
     flags.push_back({"--strict", &strict_, "", "Fail on type warnings and advice too"});
+    flags.push_back(state_.bind_all_flag());
+    flags.push_back({"--skip-advice", &skipped_advice_, "ID", "Leave out this advice; repeatable"});
     flags.push_back({"--prove", &proves_, "",
                      "Find validations that can never fail, never pass, or give an error"});
     flags.push_back(solver_.timeout_flag());
@@ -43,6 +46,9 @@ class LintCommand final : public Command {
       remarks.errors.push_back({"name the policies to lint, or - to pipe them in"});
     }
     solver_.check(remarks);
+    if (const Result<> known = advice::check_ids(skipped_advice_); !known) {
+      remarks.errors.push_back(failure("--skip-advice: {}", known.error().message));
+    }
     check_stdin_used_once({selection_.paths, state_.paths}, remarks);
     if (!remarks.errors.empty()) return give_up(remarks, format_, console);
     const std::vector<StateInput> clusters = read_states(state_, remarks);
@@ -80,6 +86,7 @@ class LintCommand final : public Command {
       // A CRD has a report only on some versions. Documents may share a line and a name.
       std::map<std::tuple<std::string, int, std::string>, size_t> repeats;
       for (LintReport& one : results.reports) {
+        advice::skip(skipped_advice_, one);
         const size_t turn = repeats[{one.file, one.line, one.name}]++;
         const auto [place, is_new] =
             places.try_emplace({one.file, one.line, one.name, turn}, reports.size());
@@ -121,6 +128,7 @@ class LintCommand final : public Command {
   StateOptions state_;
   User author_ = {.name = ""};
   SolverOptions solver_;
+  std::vector<std::string> skipped_advice_;
   bool proves_ = false;
   bool strict_ = false;
   std::string format_ = "text";

@@ -248,6 +248,14 @@ std::optional<State> load_state(const StateOptions& options, Remarks& remarks,
   return remarks.errors.empty() ? build_state(options, files, *input, remarks) : std::nullopt;
 }
 
+std::optional<StateInput> read_newest_state(const StateOptions& options,
+                                            std::span<const InputFile> files, Remarks& remarks) {
+  std::vector<StateInput> inputs = read_state_files(options, files, remarks);
+  if (inputs.empty()) return std::nullopt;
+  choose_policies(options.only_policies, options.skipped_policies, inputs.back(), remarks);
+  return std::move(inputs.back());
+}
+
 void check_stdin_used_once(std::initializer_list<std::span<const std::string>> paths,
                            Remarks& remarks) {
   ptrdiff_t uses = 0;

@@ -65,6 +65,10 @@ std::optional<StateInput> read_state(const StateOptions& options, Remarks& remar
 std::optional<State> load_state(const StateOptions& options, Remarks& remarks,
                                 const std::function<void(StateInput&)>& complete = {});
 
+// For an editor: from these files, with the policies that were chosen, in the newest version named.
+std::optional<StateInput> read_newest_state(const StateOptions& options,
+                                            std::span<const InputFile> files, Remarks& remarks);
+
 // An error if more than one of the paths is standard input.
 void check_stdin_used_once(std::initializer_list<std::span<const std::string>> paths,
                            Remarks& remarks);

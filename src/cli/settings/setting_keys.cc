@@ -20,7 +20,7 @@ std::span<const SettingKey> setting_keys() {
       {"baseline", kPath, "--baseline", "check"},
       {"failOn", kText, "--fail-on", "check"},
       {"staticManifests", kPath, "--static-manifests", "check render lint audit"},
-      {"bindAll", kSwitch, "--bind-all", "check render audit diff"},
+      {"bindAll", kSwitch, "--bind-all", "check render audit diff lint"},
       {"kubernetesVersion", kTexts, "--kubernetes-version", "check render eval lint diff"},
       {"featureGates", kPairs, "--feature-gates", "check render eval lint diff"},
       {"namespace", kText, "--namespace", "check render eval lint"},
@@ -32,6 +32,7 @@ std::span<const SettingKey> setting_keys() {
       {"asGroups", kTexts, "--as-group", "check render eval audit"},
       {"cluster", kText, "--cluster", "check render"},
       {"trustDomain", kText, "--trust-domain", "check render"},
+      {"skipAdvice", kTexts, "--skip-advice", "lint"},
       {"strict", kSwitch, "--strict", "lint"},
   };
   return kKeys;

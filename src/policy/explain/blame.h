@@ -24,6 +24,8 @@ class Blame {
   // is not part of the object.
   const Place* element_of(const cel::Step& round);
 
+  int line_of(const Path& path) const { return places_.origin().locate(path).line; }
+
  private:
   const Place* blame_look_up(const cel::Step& step);
   const Place* blame_local(const cel::Step& step);

@@ -16,8 +16,7 @@ std::string describe_param(const Param& param) {
 void CauseFinder::add(size_t violation, const Validator& validator, const Param& param,
                       const Decision& decision) {
   if (!decision.expression || !origin_.manifest) return;
-  auto* failure = arena_.make<Failure>(violation, validator, param, decision.expression,
-                                       decision.stage, decision.is_error);
+  auto* failure = arena_.make<Failure>(violation, validator, param, decision);
   failure->validator.observer = nullptr;  // It counts only what decides the verdict.
   waiting_.push_back(failure);
 }
@@ -50,9 +49,10 @@ Places& CauseFinder::places_for(const Validator& validator) {
 
 void CauseFinder::replay(const Failure& failure, Violation& violation) {
   Places& places = places_for(failure.validator);
-  Replay replay(failure.validator, failure.role);
-  const std::optional<cel::Step> root = replay.start(
-      *failure.expression, failure.is_error ? std::nullopt : std::optional(Value::boolean(false)));
+  Replay replay(failure.validator, failure.decision.stage);
+  const std::optional<cel::Step> root =
+      replay.start(*failure.decision.expression,
+                   failure.decision.is_error ? std::nullopt : std::optional(Value::boolean(false)));
   std::optional<SecretFlow> flow;
   if (hides_secrets_ && sees_secret(failure.validator)) flow.emplace(failure.validator);
   const SecretFlow* secrets = flow ? &*flow : nullptr;
@@ -62,11 +62,34 @@ void CauseFinder::replay(const Failure& failure, Violation& violation) {
   places.point_at(cause, violation);
   if (!explains_) return;
   if (root) explain(*root, replay, blame, secrets, violation.explanation);
+  explain_message(failure, secrets, violation);
   if (failure.param.manifest) {
     violation.explanation.push_back("parameter: " + describe_param(failure.param));
   }
-  violation.explanation.push_back(fmt::format(
-      "cost: {} of the {} allowed", replay.cost_of(*failure.expression), cel::kDefaultCostLimit));
+  violation.explanation.push_back(fmt::format("cost: {} of the {} allowed",
+                                              replay.cost_of(*failure.decision.expression),
+                                              cel::kDefaultCostLimit));
+  replay.check_memory();
+}
+
+void CauseFinder::explain_message(const Failure& failure, const SecretFlow* secrets,
+                                  Violation& violation) {
+  std::vector<std::string>& lines = violation.explanation;
+  if (failure.decision.own_message == Decision::Message::kUnfit) {
+    lines.emplace_back(
+        "the messageExpression is not used: its text is empty, too long, or has a line break");
+  }
+  if (failure.decision.own_message != Decision::Message::kFailed) return;
+  const Expression& message =
+      *failure.validator.policy.validations[failure.decision.index].message_expression;
+  lines.push_back(
+      fmt::format("the messageExpression (line {}) is not used, since it fails:", message.line()));
+  Replay replay(failure.validator, ExpressionRole::kMessages);
+  Blame blame(replay, places_for(failure.validator), secrets);
+  const size_t first = lines.size();
+  if (const auto root = replay.start(message, std::nullopt))
+    explain(*root, replay, blame, secrets, lines);
+  for (std::string& line : std::span(lines).subspan(first)) line.insert(0, "  ");
   replay.check_memory();
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "policy/explain/places.h"
+#include "policy/explain/secret_flow.h"
 #include "policy/validating/validator.h"
 #include "usher/verdict.h"
 
@@ -39,13 +40,12 @@ class CauseFinder {
     size_t violation;
     Validator validator;
     Param param;
-    const Expression* expression;
-    ExpressionRole role;
-    bool is_error;
+    Decision decision;
   };
 
   Places& places_for(const Validator& validator);
   void replay(const Failure& failure, Violation& violation);
+  void explain_message(const Failure& failure, const SecretFlow* secrets, Violation& violation);
 
   const Origin& origin_;
   bool explains_;

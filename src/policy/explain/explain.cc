@@ -12,7 +12,7 @@ namespace {
 
 using cel::Step;
 
-constexpr size_t kMostLines = 30;
+constexpr size_t kMostLines = 100;
 constexpr size_t kValueWidth = 100;
 
 // On one line, and cut short if it is long.
@@ -34,6 +34,16 @@ bool is_constant(const cel::Expr& expr) {
     constant = constant && part.kind != cel::ExprKind::kIdentifier;
   });
   return constant;
+}
+
+// Whether its text hides which fields it reads.
+bool has_variable_or_loop(const cel::Expr& expr) {
+  bool has = false;
+  cel::walk(expr, [&](const cel::Expr& part) {
+    has = has || part.kind == cel::ExprKind::kMacro ||
+          (part.binding == cel::Binding::kVariable && part.slot == kubecel::kVariablesSlot);
+  });
+  return has;
 }
 
 class Explainer {
@@ -58,6 +68,9 @@ class Explainer {
                           (kind == cel::ExprKind::kCall && step.expr().name == "!_");
     if (is_logic && !fails) return explain_children(step, depth);
     add_result(step, depth);
+    // A path that was found says where it leads.
+    const bool is_path = kind == cel::ExprKind::kSelect || kind == cel::ExprKind::kIndex;
+    if (is_path && !fails && !step.result().is_bool() && !has_variable_or_loop(step.expr())) return;
     step.for_each_child([&](const Step& child) { explain_operand(child, depth + 1); });
   }
 
@@ -73,22 +86,35 @@ class Explainer {
                    : add_result(step, depth);
       ++depth;
     } else if (child.is_round()) {
-      add(depth++, describe_element(child));
+      return explain_rounds(step, child, depth);
     }
     explain(child, depth);
+  }
+
+  void explain_rounds(const Step& loop, const Step& first, size_t depth) {
+    for (std::optional<Step> round = first; round && added_ <= kMostLines;
+         round = loop.next_deciding_round(round->element())) {
+      add(depth, describe_element(*round));
+      explain(*round, depth + 1);
+    }
   }
 
   void explain_operand(const Step& operand, size_t depth) {
     if (is_constant(operand.expr())) return;
     // The whole object or loop element would say no more than the line above.
     if (operand.expr().kind == cel::ExprKind::kIdentifier && operand.result().is_map()) return;
-    operand.result().is_bool() ? explain(operand, depth) : add_result(operand, depth);
+    const bool goes_deeper = operand.result().is_bool() || has_variable_or_loop(operand.expr());
+    goes_deeper ? explain(operand, depth) : add_result(operand, depth);
   }
 
   std::string describe_element(const Step& round) {
     const std::string names = join(round.parent()->expr().variables, ", ");
     const Path path = Places::path_of(blame_.element_of(round));
-    if (!path.empty()) return fmt::format("for {} at {}:", names, path_to_string(path));
+    if (!path.empty()) {
+      const int line = blame_.line_of(path);
+      return fmt::format("for {} at {}{}:", names, path_to_string(path),
+                         line > 0 ? fmt::format(" (line {})", line) : "");
+    }
     if (secrets_ && secrets_->has_secret_keys(round.parent()->expr()[0])) {
       return fmt::format("for {} = {}:", names, kHiddenText);
     }

@@ -49,6 +49,8 @@ class Places {
   // The index of the object is allocated in `arena`.
   Places(Value object, const Origin& origin, Arena& arena);
 
+  const Origin& origin() const { return origin_; }
+
   // These return null if the value is empty or is not part of the object.
   const Place* find_container(Value value) const;
   const Place* find_string(Value value);

@@ -150,6 +150,7 @@ class Dispatcher {
     violation.message = std::string(decision.message);
     violation.actions = actions;
     violation.is_error = decision.is_error;
+    violation.has_failed_message = decision.own_message == Decision::Message::kFailed;
     if (options_.origin.manifest) {
       violation.line = options_.origin.manifest->line_of(options_.origin.prefix);
       violation.policy_file = policy_->manifest->file();

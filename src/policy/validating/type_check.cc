@@ -115,7 +115,10 @@ class TypeChecker {
       texts.push_back(fmt::format("{}/{}, Kind={}: {}\n", kind.group, kind.version, kind.kind,
                                   compiled.error_text));
       if (warning.line == 0) {
-        warning.line = policy_.manifest->line_within(expression.path(), compiled.issues[0].offset);
+        const size_t offset = compiled.issues[0].offset;
+        warning.line = policy_.manifest->line_within(expression.path(), offset);
+        warning.column =
+            policy_.manifest->range_within(expression.path(), offset, offset).range.column;
       }
     }
     if (texts.empty()) return;

@@ -101,8 +101,7 @@ class Run {
         const std::string text = fmt::format("failed messageExpression: {}", kOutOfBudget);
         fail_unless_ignored(error_decision(i, arena_.copy(text)));
       } else if (!results[i].is_true()) {
-        failures_.push_back({i, choose_message(validation, messages[i]), validation.reason, false,
-                             validation.expression});
+        failures_.push_back(denial(i, messages[i]));
       }
     }
     return true;
@@ -161,11 +160,17 @@ class Run {
     return true;
   }
 
-  static std::string_view choose_message(const Validation& validation, Value evaluated) {
-    const std::string_view text = trim_space(evaluated.text());
-    const bool is_usable = !text.empty() && text.size() <= kLongestMessage &&
-                           text.find('\n') == std::string_view::npos;
-    return is_usable ? text : validation.fallback_message;
+  Decision denial(size_t index, Value message) const {
+    const Validation& validation = policy_.validations[index];
+    const std::string_view text = trim_space(message.text());
+    Decision decision = {index, text, validation.reason, false, validation.expression};
+    if (!text.empty() && text.size() <= kLongestMessage && !contains(text, '\n')) return decision;
+    decision.message = validation.fallback_message;
+    if (validation.message_expression) {
+      decision.own_message =
+          message.is_error() ? Decision::Message::kFailed : Decision::Message::kUnfit;
+    }
+    return decision;
   }
 
   // False if the budget runs out.

@@ -19,6 +19,9 @@ struct Decision {
   // fault.
   const Expression* expression = nullptr;
   ExpressionRole stage = ExpressionRole::kValidations;
+  // What became of its messageExpression, if the server does not use that.
+  enum class Message : uint8_t { kUsed, kFailed, kUnfit };
+  Message own_message = Message::kUsed;
 };
 
 // What the server says before the text of an expression's error.

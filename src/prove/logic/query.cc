@@ -199,12 +199,13 @@ class Query::Writer {
   }
 
   std::string reading(const TermNode& node) {
-    const Shape& shape = node[0]->shape;
+    const kube::Shape& shape = node[0]->shape;
     std::string raw;
     if (is_bounded_ && node.is_leaf()) {
       query_.leaves_.push_back(&node);
       raw = unknown_of_its_own(node);
-    } else if (has_fixed_fields(shape.schema) && node.args.size() > 1 && node[1]->is_constant()) {
+    } else if (kube::has_fixed_fields(shape.schema) && node.args.size() > 1 &&
+               node[1]->is_constant()) {
       // This keeps the names of fields out of the theory of strings.
       raw = unknown(fmt::format("field {} {}", static_cast<int>(node.op), node[1]->constant.text()),
                     node.sort, node.args.first(1));

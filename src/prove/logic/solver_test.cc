@@ -12,7 +12,7 @@ namespace {
 class SolverTest : public testing::Test {
  protected:
   Term text_input(std::string_view name) {
-    return terms_.make(Op::kAsString, {terms_.input(name, &kTextSchema)});
+    return terms_.make(Op::kAsString, {terms_.input(name, &kube::kTextSchema)});
   }
   Answer solve(Term formula) {
     return solver_.solve(formula, Strings::kExact, true, terms_.arena());

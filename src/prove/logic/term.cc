@@ -121,8 +121,8 @@ Term Terms::intern(TermNode node) {
   if (node.op == Op::kMember || node.op == Op::kItem) {
     node.is_of_input = node[0]->is_of_input;
     const bool has_name = node.op == Op::kMember && node[1]->is_constant();
-    node.shape = has_name ? shape_of_field(node[0]->shape.schema, node[1]->constant.text())
-                          : shape_of_item(node[0]->shape.schema);
+    node.shape = has_name ? kube::shape_of_field(node[0]->shape.schema, node[1]->constant.text())
+                          : kube::shape_of_item(node[0]->shape.schema);
   }
   const Term made = arena_.make<TermNode>(node);
   nodes_.emplace(made, made);

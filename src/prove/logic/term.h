@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "document/value.h"
+#include "kube/api/shape.h"
 #include "prove/logic/functions.h"
-#include "prove/logic/shape.h"
 
 // The formulas that go to the solver. Every operation is total: the errors of CEL are conditions
 // beside a term, and never part of it.
@@ -78,7 +78,7 @@ struct TermNode {
   uint32_t id = 0;
   uint32_t free_variables = 0;  // A bit for each depth.
   bool is_of_input = false;     // It is an input, or a member or an item of such a term.
-  Shape shape = {};
+  kube::Shape shape = {};
 
   Term operator[](size_t index) const { return args[index]; }
   bool is_constant() const { return op == Op::kConstant; }

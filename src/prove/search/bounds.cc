@@ -75,7 +75,7 @@ class Unroller {
 
   bool is_own_slot(Term container, Term key) {
     return key->is_constant() &&
-           (key->sort == Sort::kInt || has_fixed_fields(container->shape.schema) ||
+           (key->sort == Sort::kInt || kube::has_fixed_fields(container->shape.schema) ||
             contains(named_keys_[general_path(container)], key));
   }
 
@@ -131,7 +131,7 @@ class Unroller {
       slots.push_back({terms_.make(Op::kHas, {container, key}), key,
                        terms_.make(Op::kMember, {container, key})});
     }
-    const kube::Schema* item = shape_of_item(container->shape.schema).schema;
+    const kube::Schema* item = kube::shape_of_item(container->shape.schema).schema;
     const bool holds_objects = !is_map && (!item || item->type == kube::SchemaType::kObject);
     const int most = holds_objects ? bounds_.objects : bounds_.others;
     const Term size = terms_.make(Op::kSize, {container});

@@ -92,7 +92,7 @@ class CandidateList {
     }
     const Term place = (*leaf)[0];
     const bool is_key = leaf->op == Op::kKeyAt;
-    schema_ = is_key ? &kTextSchema : place->shape.schema;
+    schema_ = is_key ? &kube::kTextSchema : place->shape.schema;
     Term field = place;
     while (field->op == Op::kItem) field = (*field)[0];
     const bool is_input = field->op == Op::kInput;
@@ -101,7 +101,7 @@ class CandidateList {
                  : usual_values(is_input ? nullptr : (*field)[0]->shape.schema,
                                 (is_input ? field : (*field)[1])->constant.text(), schema_, arena_);
     may_be_empty_ = !is_key && !place->shape.is_filled;
-    is_empty_by_default_ = !is_key && place->shape.presence == Shape::Presence::kUnlessZero;
+    is_empty_by_default_ = !is_key && place->shape.presence == kube::Shape::Presence::kUnlessZero;
   }
 
   std::vector<Value> make(bool is_thorough) {

@@ -57,7 +57,7 @@ class DraftWriter {
     return places_[term];
   }
 
-  static ValueKind kind_of(const Place& place, const Shape& shape) {
+  static ValueKind kind_of(const Place& place, const kube::Shape& shape) {
     const auto told = place.facts.find(Op::kKind);
     const auto is_told = [&](ValueKind kind) {
       return told != place.facts.end() && told->second.as_int() == static_cast<int64_t>(kind);
@@ -89,8 +89,8 @@ class DraftWriter {
   }
 
   // `term` is null for a place that no leaf lies in.
-  Value write(Term term, const Shape& shape, const kube::Schema* parent, std::string_view name,
-              Value base) {
+  Value write(Term term, const kube::Shape& shape, const kube::Schema* parent,
+              std::string_view name, Value base) {
     const Place& place = places_[term];
     const auto fact = [&](Op op, Value otherwise) {
       const auto found = place.facts.find(op);
@@ -128,26 +128,26 @@ class DraftWriter {
     return found == place.items.end() ? nullptr : found->second;
   }
 
-  Value write_list(const Place& place, const Shape& shape, const kube::Schema* parent,
+  Value write_list(const Place& place, const kube::Shape& shape, const kube::Schema* parent,
                    std::string_view name, Value base) {
     constexpr int64_t kLongestList = 1100;
     const auto told = place.facts.find(Op::kSize);
     const int64_t size = told != place.facts.end() ? told->second.as_int() : 1;
     ListBuilder items(arena_);
     for (int64_t i = 0; i < std::min(size, kLongestList); ++i) {
-      items.push_back(write(item_at(place, i), shape_of_item(shape.schema), parent, name,
+      items.push_back(write(item_at(place, i), kube::shape_of_item(shape.schema), parent, name,
                             i < std::ssize(base.items()) ? base.items()[i] : Value()));
     }
     return items.build();
   }
 
-  Value write_map(Term term, const Shape& shape, Value base) {
+  Value write_map(Term term, const kube::Shape& shape, Value base) {
     const Place& place = places_[term];
     const auto further = place.facts.find(Op::kSize);
     MapBuilder map(arena_, further == place.facts.end() ? base : Value());
     for (const auto& [key, child] : place.members) {
       const auto told = presence_.find({term, key});
-      const Shape of_child = shape_of_field(shape.schema, key);
+      const kube::Shape of_child = kube::shape_of_field(shape.schema, key);
       const Value value = write(child, of_child, shape.schema, key, base[key]);
       const bool is_zero =
           !value.is_null() && value.size() == 0 &&
@@ -155,14 +155,15 @@ class DraftWriter {
       const bool is_left_out =
           told != presence_.end()
               ? !told->second
-              : (is_zero && of_child.presence == Shape::Presence::kUnlessZero) ||
+              : (is_zero && of_child.presence == kube::Shape::Presence::kUnlessZero) ||
                     (value.is_null() && shape.schema && !shape.schema->source);
       is_left_out ? map.erase(key) : map.set(key, value);
     }
     for (int64_t i = 0; further != place.facts.end() && i < further->second.as_int(); ++i) {
       const auto told = place.keys.find(i);
       const std::string_view key = told != place.keys.end() ? told->second.text() : "example";
-      map.set(key, write(item_at(place, i), shape_of_item(shape.schema), shape.schema, key, {}));
+      map.set(key,
+              write(item_at(place, i), kube::shape_of_item(shape.schema), shape.schema, key, {}));
     }
     return map.build();
   }
@@ -312,12 +313,12 @@ const kube::Schema* schema_at(const Scenario& scenario, std::span<const PathStep
   const std::string_view input = path.empty() ? "" : std::get<std::string_view>(path[0]);
   const kube::Schema* schema =
       input == kObjectInput || input == kOldObjectInput   ? &schema_of_object(scenario)
-      : input == kUserInput                               ? &kUserSchema
-      : input == kNamespaceInput || input == kTargetInput ? &kAnyObjectSchema
+      : input == kUserInput                               ? &kube::kUserSchema
+      : input == kNamespaceInput || input == kTargetInput ? &kube::kAnyObjectSchema
                                                           : nullptr;
   for (const PathStep& step : path.subspan(path.empty() ? 0 : 1)) {
     const auto* key = std::get_if<std::string_view>(&step);
-    schema = (key ? shape_of_field(schema, *key) : shape_of_item(schema)).schema;
+    schema = (key ? kube::shape_of_field(schema, *key) : kube::shape_of_item(schema)).schema;
   }
   return schema;
 }

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "document/builder.h"
 #include "document/parse.h"
-#include "prove/logic/shape.h"
+#include "kube/api/shape.h"
 
 namespace usher::prove {
 namespace {

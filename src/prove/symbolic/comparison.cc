@@ -34,7 +34,7 @@ bool differs_in_case(const Case& changed, const Case& text) {
 // How many places the type has, up to a limit.
 size_t count_places(const kube::Schema* schema, size_t most) {
   if (!schema || schema->type == kube::SchemaType::kAny || schema->embedded_resource ||
-      (schema->type == kube::SchemaType::kObject && !has_fixed_fields(schema))) {
+      (schema->type == kube::SchemaType::kObject && !kube::has_fixed_fields(schema))) {
     return most;
   }
   size_t count = 1;

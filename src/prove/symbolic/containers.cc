@@ -26,12 +26,12 @@ Found find_in_term(Symbols& symbols, const Case& map, Term key) {
   if (const auto known = symbols.known.find(child); known != symbols.known.end()) {
     return {symbols.is_defined(known->second), known->second};
   }
-  if (child->shape.presence == Shape::Presence::kNever) return {terms.boolean(false), {}};
+  if (child->shape.presence == kube::Shape::Presence::kNever) return {terms.boolean(false), {}};
   Symbolic value = symbols.read(child);
   switch (child->shape.presence) {
-    case Shape::Presence::kAlways:
+    case kube::Shape::Presence::kAlways:
       return {terms.boolean(true), std::move(value)};
-    case Shape::Presence::kUnlessZero:
+    case kube::Shape::Presence::kUnlessZero:
       return {is_not_zero(symbols, value), value};
     default:
       return {terms.make(Op::kHas, {map.term, key}), std::move(value)};
@@ -57,7 +57,7 @@ std::optional<std::vector<RecordField>> fields_of(Symbols& symbols, const Case& 
   }
   if (!has_named_fields(map)) return std::nullopt;
   const kube::Schema* schema = map.term->shape.schema;
-  if (!has_fixed_fields(schema) || schema->embedded_resource || map.term->op == Op::kInput) {
+  if (!kube::has_fixed_fields(schema) || schema->embedded_resource || map.term->op == Op::kInput) {
     throw Untranslatable();
   }
   for (const kube::Property& property : schema->properties) {

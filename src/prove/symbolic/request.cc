@@ -6,8 +6,8 @@ namespace usher::prove {
 namespace {
 
 const kube::Schema& schema_of_version(const Scenario& scenario, const kube::Kind& version) {
-  if (!scenario.carries_the_resource()) return schema_of_subresource(scenario.part->kind);
-  return scenario.is_of_unknown_kind() ? kAnyObjectSchema : *version.schema;
+  if (!scenario.carries_the_resource()) return kube::schema_of_subresource(scenario.part->kind);
+  return scenario.is_of_unknown_kind() ? kube::kAnyObjectSchema : *version.schema;
 }
 
 }  // namespace
@@ -25,7 +25,7 @@ SymbolicRequest::SymbolicRequest(Functions& functions, const Scenario& of_scenar
     : scenario(of_scenario), terms(functions) {
   const Term named = terms.input(naming_input(scenario), scenario.carries_the_resource()
                                                              ? &schema_of_object(scenario)
-                                                             : &kAnyObjectSchema);
+                                                             : &kube::kAnyObjectSchema);
   const Term metadata = member(named, "metadata");
   name = terms.make(Op::kAsString, {member(metadata, "name")});
   namespace_name = scenario.resource->namespaced
@@ -37,7 +37,7 @@ SymbolicRequest::SymbolicRequest(Functions& functions, const Scenario& of_scenar
 Term SymbolicRequest::open_name(std::string_view given, std::string_view stand_in,
                                 std::string_view input) {
   if (!scenario.is_of_unknown_kind() || given != stand_in) return terms.string(given);
-  return terms.make(Op::kAsString, {terms.input(input, &kTextSchema)});
+  return terms.make(Op::kAsString, {terms.input(input, &kube::kTextSchema)});
 }
 
 Term SymbolicRequest::group_of(const kube::Kind& version) {
@@ -149,10 +149,10 @@ Symbolic SymbolicRequest::request_value(const kube::Kind& kind_version,
        {"name", has_name, symbols.of(name)},
        {"namespace", terms.boolean(!namespace_name->is_constant()), symbols.of(namespace_name)},
        {"operation", yes, symbols.of(terms.string(kube::name_of(scenario.verb)))},
-       {"userInfo", yes, symbols.read(terms.input(kUserInput, &kUserSchema))},
+       {"userInfo", yes, symbols.read(terms.input(kUserInput, &kube::kUserSchema))},
        {"object", yes, symbols.constant({})},
        {"oldObject", yes, symbols.constant({})},
-       {"dryRun", yes, symbols.read(terms.input(kDryRunInput, &kSwitchSchema))},
+       {"dryRun", yes, symbols.read(terms.input(kDryRunInput, &kube::kSwitchSchema))},
        {"options", yes, symbols.read(terms.input("options", nullptr))}});
 }
 

@@ -97,7 +97,7 @@ Symbolic Symbols::read(Term value) {
   using enum ValueKind;
   using kube::SchemaType;
   if (value->is_constant()) return constant(value->constant);
-  const Shape& shape = value->shape;
+  const kube::Shape& shape = value->shape;
   Symbolic cases;
   switch (shape.schema ? shape.schema->type : SchemaType::kAny) {
     case SchemaType::kAny:

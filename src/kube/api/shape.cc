@@ -1,15 +1,10 @@
-#include "prove/logic/shape.h"
+#include "kube/api/shape.h"
 
 #include <algorithm>
 
 #include "base/text.h"
 
-namespace usher::prove {
-
-using kube::Omit;
-using kube::Property;
-using kube::Schema;
-using kube::SchemaType;
+namespace usher::kube {
 
 constexpr Schema kAnyObjectSchema = {
     .type = SchemaType::kObject, .preserves_unknown_fields = true, .embedded_resource = true};
@@ -42,9 +37,8 @@ bool loses_defaults(std::string_view go_type) {
 }
 
 bool is_go_nullable(const Schema& schema) {
-  return schema.type == SchemaType::kAny || schema.format == kube::SchemaFormat::kByte ||
-         schema.format == kube::SchemaFormat::kDateTime ||
-         schema.format == kube::SchemaFormat::kMicroDateTime;
+  return schema.type == SchemaType::kAny || schema.format == SchemaFormat::kByte ||
+         schema.format == SchemaFormat::kDateTime || schema.format == SchemaFormat::kMicroDateTime;
 }
 
 Shape shape_of_go_field(const Schema& parent, const Property& property) {
@@ -73,7 +67,7 @@ Shape shape_of_custom_field(const Schema& parent, const Property& property) {
           property.schema->nullable};
 }
 
-constexpr Schema kNumber = {.type = SchemaType::kInteger, .format = kube::SchemaFormat::kInt32};
+constexpr Schema kNumber = {.type = SchemaType::kInteger, .format = SchemaFormat::kInt32};
 constexpr Schema kNumbers = {.type = SchemaType::kArray, .items = &kNumber};
 constexpr Schema kTexts = {.type = SchemaType::kArray, .items = &kTextSchema};
 constexpr Schema kExtra = {.type = SchemaType::kMap, .items = &kTexts};
@@ -122,7 +116,7 @@ Shape shape_of_field(const Schema* parent, std::string_view name) {
   using enum Shape::Presence;
   if (!parent) return {};
   if (parent->embedded_resource) {
-    if (name == "metadata") return {&kube::object_meta_schema()};
+    if (name == "metadata") return {&object_meta_schema()};
     if (name == "kind" || name == "apiVersion") return {&kTextSchema};
   }
   if (const Property* property = parent->find(name)) {
@@ -154,4 +148,4 @@ const Schema& schema_of_subresource(std::string_view kind) {
   return kind.ends_with("ProxyOptions") ? kProxy : kAnyObjectSchema;
 }
 
-}  // namespace usher::prove
+}  // namespace usher::kube

@@ -1,0 +1,1 @@
+usher_module(lsp USES admission)
