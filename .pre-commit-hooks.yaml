@@ -1,4 +1,4 @@
-# For https://pre-commit.com. Each hook runs the usher that is on PATH; docs/guide.md has an example.
+# For https://pre-commit.com. Each hook runs the usher that is on PATH; docs/ci.md has an example.
 - id: usher-check
   name: usher check
   description: Would the cluster admit these manifests? Name the policies in .usher.yaml, or with -p.

@@ -12,7 +12,7 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   endif()
 endif()
 
-project(usher VERSION 0.1.0 LANGUAGES CXX
+project(usher VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Kubernetes admission policies, evaluated without a cluster")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -57,5 +57,5 @@ endif()
 if(USHER_INSTALL)
   include(cmake/install_program.cmake)
   include(cmake/install_library.cmake)
-  include(cmake/debian_package.cmake)
+  include(cmake/package.cmake)
 endif()

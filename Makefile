@@ -1,6 +1,6 @@
 # A front for CMake's presets. Each target first installs the Debian packages that it lacks.
 .PHONY: all demo test sanitize fuzz tsan lint e2e bench clean
-.PHONY: tuned package test-install
+.PHONY: release tuned package test-install
 .NOTPARALLEL:
 
 export USHER := $(CURDIR)/build/release/usher
@@ -8,12 +8,17 @@ export USHER := $(CURDIR)/build/release/usher
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 UNITTEST := PYTHONPATH=$(CURDIR)/tools:$(CURDIR)/tests $(PYTHON) -m unittest discover --pattern '*_test.py'
 
-all:
+# The build that is packaged and measured. BUILD=release is quicker to make.
+BUILD := tuned
+
+all: release
+
+release:
 	@tools/install-packages build
 	@test -f build/release/build.ninja || cmake --preset release
 	@cmake --build --preset release --target usher usher_manual
 
-# The program that is shipped and measured. It is built twice, and takes a fifth less time to run.
+# Compiled twice: the second time by a profile of the first program's work.
 tuned:
 	@tools/install-packages build test tuned
 	cmake --preset instrumented
@@ -22,6 +27,7 @@ tuned:
 	  build/instrumented/usher build/instrumented/usher.profdata
 	cmake --preset tuned
 	cmake --build build/tuned --clean-first --target usher usher_manual
+	USHER=$(CURDIR)/build/tuned/usher PYTHONPATH=tools:tests $(PYTHON) -m unittest tests/recorded_test.py
 
 demo: all
 	@tools/install-packages solver
@@ -62,21 +68,22 @@ e2e: all
 	@tools/install-packages test e2e
 	$(UNITTEST) --start-directory tests/e2e
 
-package: all
+package: $(BUILD)
 	@tools/install-packages package
-	cpack --config build/release/CPackConfig.cmake -B build/package
+	cpack --config build/$(BUILD)/CPackConfig.cmake -B build/package
 
 # Installs the .deb on this machine and removes it again, so it needs root or sudo.
-test-install: package
+test-install:
+	$(MAKE) package BUILD=release
 	@tools/install-packages test install-test
 	$(UNITTEST) --start-directory tests/install
 
 # make bench ONLY="files start" KEEP=/tmp/inputs; bench/run --help names the rows.
-bench:
+bench: $(BUILD)
 	@tools/install-packages build test bench
 	cmake --preset release
-	cmake --build --preset release --target usher stages
-	bench/run $(ONLY) $(if $(KEEP),--keep "$(KEEP)")
+	cmake --build --preset release --target stages
+	USHER=$(CURDIR)/build/$(BUILD)/usher bench/run $(ONLY) $(if $(KEEP),--keep "$(KEEP)")
 
 clean:
 	rm -rf build

@@ -26,6 +26,7 @@ from bench.session import USHER, Failed, Session, Skipped
 ROWS: dict[str, Callable[[Session], Iterator[Figure]]] = {
     "stages": stages.each_stage,
     "library": api_server.library,
+    "no-policies": api_server.no_policies,
     "mutation": mutation.ten_mutations,
     "files": conftest.many_files,
     "start": conftest.one_file,

@@ -16,6 +16,9 @@ add_custom_target(usher_manual ALL DEPENDS ${printed})
 
 set(share ${CMAKE_INSTALL_DATADIR})
 install(TARGETS usher COMPONENT program)
+# kubectl runs `kubectl usher` as the program of this name.
+file(CREATE_LINK usher ${PROJECT_BINARY_DIR}/kubectl-usher SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/kubectl-usher TYPE BIN COMPONENT program)
 install(FILES ${manual}/usher.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
@@ -27,3 +30,14 @@ install(FILES ${manual}/usher.fish DESTINATION ${share}/fish/vendor_completions.
 install(FILES ${manual}/_usher DESTINATION ${share}/zsh/site-functions COMPONENT zsh)
 install(FILES ${manual}/_usher DESTINATION ${share}/zsh/vendor-completions
         COMPONENT debian_zsh EXCLUDE_FROM_ALL)
+
+# The licences of the libraries that are linked in, from their Debian packages. Boost's asks for no
+# notice in a compiled program.
+set(notices ${CMAKE_INSTALL_DOCDIR}/notices)
+foreach(package libabsl-dev libcli11-dev libfmt-dev libre2-dev libssl-dev libstdc++6 libyaml-dev)
+  string(REGEX REPLACE "(-dev|6)$" "" library ${package})
+  install(FILES /usr/share/doc/${package}/copyright RENAME ${library}
+          DESTINATION ${notices} COMPONENT notices EXCLUDE_FROM_ALL)
+endforeach()
+install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3
+        DESTINATION ${notices} COMPONENT notices EXCLUDE_FROM_ALL)

@@ -2,10 +2,9 @@
 
 import json
 
+from command_line_test import CommandTest, stream
 from harness import sigstore
 from harness.sigstore import IDENTITY, ISSUER, Sigstore
-
-from command_line_test import CommandTest, stream
 
 SIGNED, BY_STRANGER, UNSIGNED = (f"reg.test/shop/web@sha256:{digit * 64}" for digit in "123")
 STRANGER = IDENTITY.replace("shop/web", "evil/web")

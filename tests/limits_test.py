@@ -103,6 +103,17 @@ class Documents(CappedTest):
         )
 
 
+class MissingTimeZones(CommandTest):
+    def test_are_no_error_that_a_policy_could_excuse(self):
+        self.write("zone.json", stream(*excusing("timestamp(0).getHours('Europe/Paris') == 9")))
+        self.write("a.yaml", YAML + "{}")
+        self.assertEqual(self.usher("check", "-p", "zone.json", "a.yaml").returncode, 1)
+        with mock.patch.dict(os.environ, TZDIR=str(self.folder)):
+            done = self.usher("check", "-p", "zone.json", "a.yaml")
+        self.assertIn("needs a time zone database", done.stderr)
+        self.assertEqual(done.returncode, 2)
+
+
 TEXT = "object.data.text"
 HARD_EVALUATIONS = [
     ("256 MiB of memory", grown("'ab'", "x + x", 60) + ".all(x, x == '')"),

@@ -2,9 +2,8 @@
 
 import json
 
-from harness.editor import Editor
-
 from command_line_test import USHER, CommandTest
+from harness.editor import Editor
 
 POLICY = """\
 apiVersion: admissionregistration.k8s.io/v1
@@ -14,7 +13,7 @@ spec:
   paramKind: {apiVersion: v1, kind: ConfigMap}
   matchConstraints:
     resourceRules:
-      - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments]}
+      - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}
   variables:
     - name: broken
       expression: "BROKEN"
@@ -178,7 +177,8 @@ class Lsp(CommandTest):
                 "image",
             ),
             (
-                ">-\n        variables.containers\n          .exists(c, c.?env.orValue([]).all(e, e.¦",
+                ">-\n        variables.containers\n"
+                "          .exists(c, c.?env.orValue([]).all(e, e.¦",
                 "valueFrom",
                 "image",
             ),

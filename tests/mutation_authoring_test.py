@@ -98,6 +98,7 @@ class Lint(CommandTest):
     def test_a_second_round(self):
         append = ("add", "/spec/containers/0/args/-", "'a'")
         removal = patch(("remove", "/metadata/labels/a"))
+        args = "object.spec.containers[0].?args.orValue([])"
         again = {"reinvocationPolicy": "IfNeeded"}
         self.assert_advice(
             {
@@ -108,7 +109,7 @@ class Lint(CommandTest):
                 patch(("add", "/spec/containers/0/args", "[]"), append): "",
                 patch(("test", "/spec/containers/0/args", "[]"), append): "",
                 patch(append) + " + (has(object.spec.os) ? [] : [])": "not-idempotent",
-                f"[] + (size(object.spec.containers[0].args) > 0 ? [] : {patch(append)})": "",
+                f"[] + (size({args}) > 0 ? [] : {patch(append)})": "",
             },
             **again,
         )

@@ -3,10 +3,9 @@
 import json
 import unittest
 
+from command_line_test import ROOT, CommandTest
 from harness import sigstore
 from harness.sigstore import IDENTITY, ISSUER, PROVENANCE, Sigstore
-
-from command_line_test import ROOT, CommandTest
 
 ARTIFACT = b"the artifact"
 DIGEST = "sha256:" + sigstore.sha256(ARTIFACT).hex()

@@ -1,4 +1,4 @@
-"""The public policy library, against what its bindings add to kube-apiserver's CPU time."""
+"""The public policy library and its objects, against kube-apiserver's CPU time."""
 
 import os
 import statistics
@@ -39,10 +39,14 @@ def library(session: Session) -> Iterator[Figure]:
 
     os.environ.setdefault("GOGC", "100")  # As in a cluster; the tests' servers have more.
     with ControlPlane() as plane:
-        without, bound, ours, replies = _time_both(
-            plane, state, objects, command, session.rounds(3)
-        )
-    for case, reply, verdict in zip(recorded, replies, verdicts, strict=True):
+        server = ServerAnswers(plane)
+        server.store(item for item in state if item["kind"] != cases.BINDING)
+        race = _Race(plane, objects, command)
+        without, _ = race.time(session.rounds(3))
+        with server.enforcing([item for item in state if item["kind"] == cases.BINDING]):
+            wait_for("the parameters to be read", lambda: plane.api.create(objects[0], DRY_RUN).ok)
+            bound, ours = race.time(session.rounds(3))
+    for case, reply, verdict in zip(recorded, race.replies, verdicts, strict=True):
         warnings = _warnings(verdict)
         if reply.ok != verdict["allowed"] or not is_sent_as(warnings, reply.warnings):
             raise Failed(
@@ -58,7 +62,27 @@ def library(session: Session) -> Iterator[Figure]:
         "Most of the server's cost is a fixed charge for each binding, not CEL.",
     ]
     title = f"the library on {len(objects)} objects, against kube-apiserver"
-    yield Figure(title, measure.ratio(added, ours), "×", notes, at_least=200, goal=1000)
+    yield Figure(title, measure.ratio(added, ours), "×", notes, at_least=300, goal=1000)
+
+
+def no_policies(session: Session) -> Iterator[Figure]:
+    recorded = policies.library_file("objects.jsonl")
+    objects = [case["object"] for case in recorded[: session.size(len(recorded))]]
+    command = session.check_command(session.write_json("no-policies/objects.json", objects))
+    verdicts = measure.verdicts_of(command)
+
+    os.environ.setdefault("GOGC", "100")
+    with ControlPlane() as plane:
+        race = _Race(plane, objects, command)
+        theirs, ours = race.time(session.rounds(5))
+    require_same(
+        "kube-apiserver",
+        {case["name"]: reply.ok for case, reply in zip(recorded, race.replies, strict=False)},
+        {case["name"]: each["allowed"] for case, each in zip(recorded, verdicts, strict=False)},
+    )
+    notes = [f"usher, whole process: {ours} an object", f"kube-apiserver: {theirs}"]
+    title = f"no policies on {len(objects)} objects, against a dry-run create"
+    yield Figure(title, measure.ratio(theirs, ours), "×", notes, at_least=120, goal=250)
 
 
 def is_sent_as(warnings: list[str], headers: list[str]) -> bool:
@@ -81,37 +105,32 @@ def _violations(verdict: Json) -> list[tuple[str, str]]:
     return sorted({(each["policy"], each["message"]) for each in verdict.get("violations", [])})
 
 
-def _time_both(
-    plane: ControlPlane, state: list[Json], objects: list[Json], usher: Command, rounds: int
-) -> tuple[Samples, Samples, Samples, list[Reply]]:
-    """For an object: the time of a dry-run create without and with the bindings, and usher's.
+class _Race:
+    """Dry-run creates of the objects, with usher running all through each of those long passes.
 
-    Also the replies with the bindings. usher runs all through each of the server's long passes, so
-    that both meet the same busy spells. Only its runs beside the bindings count; the others give
-    the server the same pauses in every pass.
+    That way both meet the same busy spells.
     """
-    server = ServerAnswers(plane)
-    server.store(item for item in state if item["kind"] != cases.BINDING)
-    server.store_for([{"object": item} for item in objects])
-    replies: list[Reply] = []
-    ours: list[float] = []
 
-    def create_all() -> None:
-        replies.clear()
+    def __init__(self, plane: ControlPlane, objects: list[Json], usher: Command) -> None:
+        self._plane, self._objects, self._usher = plane, objects, usher
+        self._ours: list[float] = []
+        self.replies: list[Reply] = []
+        ServerAnswers(plane).store_for([{"object": item} for item in objects])
+        self._create_all()  # The first request for each kind costs more.
+
+    def time(self, rounds: int) -> tuple[Samples, Samples]:
+        """The server's time for an object, and usher's."""
+        passes = [
+            measure.cpu_spent(self._plane.server_pid, self._create_all) for _ in range(rounds)
+        ]
+        count = len(self._objects)
+        return Samples(passes).per(count), Samples(self._ours[-rounds:]).per(count)
+
+    def _create_all(self) -> None:
+        self.replies.clear()
         turns = []
-        for start in range(0, len(objects), _CREATES_IN_A_TURN):
-            turn = objects[start : start + _CREATES_IN_A_TURN]
-            replies.extend(plane.api.create(item, DRY_RUN) for item in turn)
-            turns.append(measure.cpu_time(usher))
-        ours.append(statistics.mean(turns))
-
-    def time_with(bindings: list[Json]) -> Samples:
-        with server.enforcing(bindings):
-            wait_for("the parameters to be read", lambda: plane.api.create(objects[0], DRY_RUN).ok)
-            passes = [measure.cpu_spent(plane.server_pid, create_all) for _ in range(rounds)]
-        return Samples(passes).per(len(objects))
-
-    create_all()  # The first request for each kind costs more.
-    without = time_with([])
-    bound = time_with([item for item in state if item["kind"] == cases.BINDING])
-    return without, bound, Samples(ours[-rounds:]).per(len(objects)), replies
+        for start in range(0, len(self._objects), _CREATES_IN_A_TURN):
+            turn = self._objects[start : start + _CREATES_IN_A_TURN]
+            self.replies.extend(self._plane.api.create(item, DRY_RUN) for item in turn)
+            turns.append(measure.cpu_time(self._usher))
+        self._ours.append(statistics.mean(turns))

@@ -21,14 +21,14 @@ def many_files(session: Session) -> Iterator[Figure]:
         raise Failed(f"the files should fail each of the checks, but fail only {sorted(messages)}")
     notes = [f"usher: {ours.per(count)} a file", f"conftest: {theirs.per(count)}"]
     title = f"{count:,} YAML Deployments, against conftest"
-    yield Figure(title, measure.ratio(theirs, ours), "×", notes, at_least=50, goal=150)
+    yield Figure(title, measure.ratio(theirs, ours), "×", notes, at_least=65, goal=150)
 
 
 def one_file(session: Session) -> Iterator[Figure]:
     ours, theirs, _ = _compare(session, session.write("one.yaml", [manifests.deployment(0)]), 51)
     notes = [f"usher: {ours}", f"conftest: {theirs}"]
     title = "one Deployment from process start, against conftest"
-    yield Figure(title, measure.ratio(theirs, ours), "×", notes, at_least=4, goal=15)
+    yield Figure(title, measure.ratio(theirs, ours), "×", notes, at_least=18, goal=30)
 
 
 def _compare(session: Session, path: Path, rounds: int) -> tuple[Samples, Samples, set[str]]:

@@ -47,7 +47,7 @@ def reviews(session: Session) -> Iterator[Figure]:
         f"usher on one connection, where no review waits for another: {_percentiles(alone)}",
     ]
     title = f"an AdmissionReview over TLS, {CONNECTIONS} connections, against OPA"
-    yield Figure(title, measure.ratio(their_cpu, our_cpu), "×", notes, at_least=10, goal=30)
+    yield Figure(title, measure.ratio(their_cpu, our_cpu), "×", notes, at_least=25, goal=40)
 
 
 def _require_same_verdicts(usher: Server, opa: Server) -> None:

@@ -8,11 +8,11 @@ from itertools import groupby
 from harness import ROOT
 
 from bench.figure import Figure
-from bench.session import USHER, Command, Failed, Session, Skipped
+from bench.session import Command, Failed, Session, Skipped
 
 
 def each_stage(session: Session) -> Iterator[Figure]:
-    program = USHER.parent / "bench/stages"
+    program = ROOT / "build/release/bench/stages"
     if not program.is_file():
         raise Skipped(f"there is no {program}; make bench builds it")
     command: Command = [program, "--benchmark_format=json", "--benchmark_repetitions=20"]

@@ -76,7 +76,7 @@ TEST(Advice, FindsUnknownFields) {
 
 TEST(Advice, RaisesNoFalseAlarmOnFields) {
   for (const char* expression :
-       {"object.kind != 'Pod' || object.spec.containers.all(c, has(c.resources.limits.cpu))",
+       {"object.kind != 'Pod' || object.spec.containers.all(c, has(c.resources.?limits.cpu))",
         "['Deployment'].all(k, object.kind != k) || has(object.spec.template.spec.hostPID)",
         "(has(object.spec.containers) ? object.spec : object.spec.template.spec).containers.size() "
         "> 0",
@@ -84,7 +84,8 @@ TEST(Advice, RaisesNoFalseAlarmOnFields) {
         "object.spec.?template.spec.orValue(object.spec).?volumes.orValue([]).all(v, "
         "!has(v.hostPath))",
         "request.resource.resource != 'pods' || object.spec.containers.size() > 0",
-        "object.metadata.labels.all(k, object.metadata.labels[k] != '')"}) {
+        "!has(object.metadata.labels) || object.metadata.labels.all(k, object.metadata.labels[k] "
+        "!= '')"}) {
     EXPECT_THAT(advice_on_bound(pods_and_deployments(), expression), IsEmpty()) << expression;
   }
   EXPECT_THAT(advice_on_bound(rule("example.com", "widgets"), "object.spec.anything == 1"),
@@ -116,7 +117,9 @@ TEST(Advice, FindsUnguardedSubresources) {
   EXPECT_THAT(advice_on_bound(deployments(), replicas),
               just("unguarded-subresource", "deployments/scale"));
   EXPECT_THAT(advice_on_bound(rule("apps", "deployments, deployments/scale"), replicas), IsEmpty());
-  EXPECT_THAT(advice_on_bound(rule("''", "pods"), "object.spec.containers.all(c, c.image != 'a')"),
+  EXPECT_THAT(advice_on_bound(rule("''", "pods"),
+                              "(object.spec.containers + "
+                              "object.spec.?initContainers.orValue([])).all(c, c.image != 'a')"),
               just("unguarded-subresource", "pods/ephemeralcontainers"));
 }
 
@@ -132,8 +135,10 @@ TEST(Advice, FindsTrapsOfWarn) {
 }
 
 TEST(Advice, FindsEscapedNames) {
-  EXPECT_THAT(advice_on_bound(deployments(), "has(object.metadata.labels.a__dash__b)"),
-              just("escaped-name", "['a-b']"));
+  EXPECT_THAT(
+      advice_on_bound(deployments(),
+                      "has(object.metadata.labels) && has(object.metadata.labels.a__dash__b)"),
+      just("escaped-name", "['a-b']"));
   EXPECT_THAT(advice_on_bound(deployments(), "object.metadata.__namespace__ != ''"),
               just("escaped-name", ".namespace"));
 }

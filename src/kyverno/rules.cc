@@ -71,8 +71,8 @@ class RulesBuilder {
 
   void give_roots(const ImagePolicy& policy) {
     for (const Attestor& attestor : policy.attestors) {
-      if (!(rules_.roots[&attestor] = attestor.roots_with(roots_)).empty() || !errors_.empty())
-        continue;
+      rules_.roots[&attestor] = attestor.roots_with(roots_);
+      if (!rules_.roots[&attestor].empty() || !errors_.empty()) continue;
       errors_.push_back(policy.manifest->diagnostic(
           fmt::format("attestor {} needs a Sigstore trusted root: name a trusted_root.json with -p",
                       go::quote(attestor.name)),

@@ -55,6 +55,7 @@ class Completer {
   std::vector<Completion> run() && {
     cursor_.receiver.empty() ? add_names() : add_members();
     std::vector<Completion> all;
+    all.reserve(found_.size());
     for (auto& [label, completion] : found_) all.push_back(std::move(completion));
     return all;
   }

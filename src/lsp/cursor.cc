@@ -47,7 +47,8 @@ std::optional<Scalar> scalar_around(std::string_view text, size_t offset) {
   size_t key = offset;
   size_t colon = kNone;
   while (colon >= offset || text[colon] != ':') {
-    if (key == 0 || (key = text.rfind(kKeyEnd, key - 1)) == kNone) return std::nullopt;
+    key = key == 0 ? kNone : text.rfind(kKeyEnd, key - 1);
+    if (key == kNone) return std::nullopt;
     colon = text.find_first_not_of("\"'", key + kKeyEnd.size());
   }
   Scalar scalar = {key, colon + 1, colon + 1, end_of_continuation(text, key), '\0'};
@@ -114,7 +115,8 @@ class ChainFinder {
         for (++at; at < source_.size() && source_[at] != c; ++at) at += source_[at] == '\\' ? 1 : 0;
         if (at >= source_.size()) return false;
       } else if (source_.substr(at).starts_with("//")) {
-        if ((at = source_.find('\n', at)) == kNone) return false;
+        at = source_.find('\n', at);
+        if (at == kNone) return false;
       } else if (is_in_name(c) || c == '(' || c == '[' || c == '{') {
         start_chain(at);
         if (!is_in_name(c)) levels.push_back({at});

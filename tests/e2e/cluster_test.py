@@ -25,7 +25,6 @@ from harness import programs
 from harness.api import DRY_RUN, wait_for
 from harness.control_plane import ControlPlane
 from image_support import Workspace
-
 from image_validating_test import image_policy
 
 CONFIG_MAP = {"apiVersion": "v1", "kind": "ConfigMap"}

@@ -6,11 +6,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from command_line_test import USHER, stream
 from harness import cases
 from harness.control_plane import ControlPlane
 from harness.server_answers import ServerAnswers
-
-from command_line_test import USHER, stream
 
 POD = "(has(object.spec.template) ? object.spec.template.spec : object.spec)"
 

@@ -4,10 +4,9 @@ import json
 import os
 import unittest
 
-from image_support import Workspace
-
 from command_line_test import USHER
 from docs_test import blocks
+from image_support import Workspace
 from lsp_test import BINDING, DEPLOYMENT, policy
 
 SCRIPT = """
@@ -15,7 +14,8 @@ local seen = {}
 local function marked_until(is_done)
   local function texts()
     return vim.tbl_map(function(found)
-      return vim.api.nvim_buf_get_text(0, found.lnum, found.col, found.end_lnum, found.end_col, {})[1]
+      local text_at = vim.api.nvim_buf_get_text
+      return text_at(0, found.lnum, found.col, found.end_lnum, found.end_col, {})[1]
     end, vim.diagnostic.get(0))
   end
   vim.wait(20000, function() return is_done(texts()) end)
@@ -29,10 +29,14 @@ seen.denied = marked_until(function(texts) return #texts > 0 end)
 
 vim.cmd('edit policies/p.yaml | %s/replicas < 5/replicsa < 10/')
 seen.format = vim.bo.fileformat
-seen.advised = marked_until(function(texts) return vim.tbl_contains(texts, 'object.spec.replicsa') end)
+seen.advised = marked_until(function(texts)
+  return vim.tbl_contains(texts, 'object.spec.replicsa')
+end)
 vim.fn.search('replicsa')
-seen.offered = vim.tbl_map(function(item) return item.label end, ask('completion', vim.lsp.util.make_position_params()))
-vim.lsp.util.apply_workspace_edit(ask('codeAction', vim.lsp.util.make_range_params())[1].edit, 'utf-16')
+local completions = ask('completion', vim.lsp.util.make_position_params())
+seen.offered = vim.tbl_map(function(item) return item.label end, completions)
+local fixes = ask('codeAction', vim.lsp.util.make_range_params())
+vim.lsp.util.apply_workspace_edit(fixes[1].edit, 'utf-16')
 seen.mended = vim.api.nvim_get_current_line()
 
 vim.cmd('buffer wéb.yaml')

@@ -7,8 +7,6 @@ from harness import programs, sigstore
 from harness.sigstore import Sigstore
 from image_cosign_test import MANIFEST, Registry, signature_tag
 from image_support import ImageTest, MockServer, Workspace
-from webhook_support import Serving, review
-
 from image_validating_test import (
     IS_ATTESTED,
     IS_OURS,
@@ -20,6 +18,7 @@ from image_validating_test import (
     pod,
 )
 from verify_test import ARTIFACT, PUBLIC_CASES, SIGNER, flags_of
+from webhook_support import Serving, review
 
 INDEX = "application/vnd.oci.image.index.v1+json"
 

@@ -10,7 +10,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import ROOT
+from harness import ROOT, programs
+
+AS_ROOT = [] if os.geteuid() == 0 else ["sudo"]
 
 
 def run(*command, status=0, **options):
@@ -54,6 +56,11 @@ class InstalledProgram:
         self.assertEqual([(row["kind"], row["name"]) for row in denials], [("Deployment", "web")])
         self.assertIn("at most 5 replicas", denials[0]["message"])
         self.assertIn("1 admitted", self.usher("check", "-p", "policies", "manifests/worker.yaml"))
+
+    def test_is_a_plugin_of_kubectl(self):
+        arguments = ("check", "-p", "policies", "manifests")
+        printed = self.as_user(programs.kubernetes() / "kubectl", "usher", *arguments, status=1)
+        self.assertEqual(printed, self.usher(*arguments, status=1))
 
     def test_the_man_page_has_every_command_and_flag_of_the_help(self):
         source = run("gzip", "-dc", self.prefix / "share/man/man1/usher.1.gz")

@@ -7,11 +7,7 @@ import unittest
 from pathlib import Path
 
 from harness import ROOT
-from install_support import InstalledProgram, folder_with_examples, run
-
-
-def as_root(*command):
-    return run(*([] if os.geteuid() == 0 else ["sudo"]), *command)
+from install_support import AS_ROOT, InstalledProgram, folder_with_examples, run
 
 
 class DebianPackage(InstalledProgram, unittest.TestCase):
@@ -23,8 +19,8 @@ class DebianPackage(InstalledProgram, unittest.TestCase):
             raise AssertionError("this would replace and then remove the usher that is installed")
         cls.package = max((ROOT / "build/package").glob("usher_*.deb"), key=os.path.getmtime)
         cls.folder = folder_with_examples(cls.addClassCleanup)
-        cls.addClassCleanup(as_root, "dpkg", "--purge", "usher")
-        as_root("dpkg", "--install", cls.package)
+        cls.addClassCleanup(run, *AS_ROOT, "dpkg", "--purge", "usher")
+        run(*AS_ROOT, "dpkg", "--install", cls.package)
 
     def packages_in(self, field):
         listed = run("dpkg-deb", "--field", self.package, field)

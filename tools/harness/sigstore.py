@@ -87,14 +87,16 @@ def draft(name: str, key: SigningKey, start: int, end: int) -> x509.CertificateB
 
 
 def key_usage(is_authority: bool) -> x509.KeyUsage:
-    return x509.KeyUsage(not is_authority, *[False] * 4, is_authority, *[False] * 3)
+    bits = [not is_authority, *[False] * 4, is_authority, *[False] * 3]
+    return x509.KeyUsage(*bits)
 
 
 class Authority:
     """Of certificates, and with `stamp` of timestamps."""
 
     def __init__(self, start: int, end: int) -> None:
-        self.key, self.stamper_key = new_key(), new_key()
+        self.key = new_key()
+        self.stamper_key: Any = new_key()  # Debian's stubs do not know that it can be saved.
         self.certificate = self.issue(
             draft("authority", self.key, start, end)
             .add_extension(x509.BasicConstraints(True, None), True)
@@ -223,7 +225,7 @@ class Sigstore:
             bare = bare.add_extension(extension("1.3.6.1.4.1.57264.1.1", issuer), False)
             bare = bare.add_extension(extension("1.3.6.1.4.1.57264.1.8", der(12, issuer)), False)
         stranger = Authority(self.now - DAY, self.now + DAY)
-        authority = self.pick("other-authority", stranger, self.authority)
+        authority: Authority = self.pick("other-authority", stranger, self.authority)
         if self.fault != "no-sct":
             scts = der(4, with_length(with_length(self.sct(authority, bare), 2), 2))
             bare = bare.add_extension(extension("1.3.6.1.4.1.11129.2.4.2", scts), False)
@@ -244,7 +246,10 @@ class Sigstore:
         signature = self.pick("logged-other-signature", sign(new_key(), message), signature)
         if self.fault == "logged-other-signer":
             signer = self.certify(new_key())
-        as_bytes = encoded if isinstance(signer, x509.Certificate) else public_bytes
+        is_certificate = isinstance(signer, x509.Certificate)
+
+        def as_bytes(form: str = "DER") -> bytes:
+            return encoded(signer, form) if is_certificate else public_bytes(signer, form)
 
         def hash_of(content: bytes) -> bytes:
             return sha256(self.pick("logged-other-content", b"", content))
@@ -252,11 +257,11 @@ class Sigstore:
         def in_hex(content: bytes) -> Json:
             return {"algorithm": "sha256", "value": hash_of(content).hex()}
 
-        pem = b64(as_bytes(signer, "PEM"))
+        pem = b64(as_bytes("PEM"))
         kind, version, spec = "hashedrekord", "0.0.1", dict[str, Any]()
         if self.rekor == 2:
-            form = "x509Certificate" if as_bytes is encoded else "publicKey"
-            verifier = {form: {"rawBytes": b64(as_bytes(signer))}}
+            form = "x509Certificate" if is_certificate else "publicKey"
+            verifier = {form: {"rawBytes": b64(as_bytes())}}
             details = {"keyDetails": "PKIX_ECDSA_P256_SHA_256"}
             record = {
                 "data": {"algorithm": "SHA2_256", "digest": b64(hash_of(message))},
@@ -326,7 +331,9 @@ class Sigstore:
             entry["integratedTime"] = str(promised["integratedTime"])
         if self.rekor == 1 and self.fault != "no-promise":
             entry["inclusionPromise"] = {"signedEntryTimestamp": signature}
-        return entry | self.pick("no-proof", {}, {"inclusionProof": self.proof(body)})
+        if self.fault != "no-proof":
+            entry["inclusionProof"] = self.proof(body)
+        return entry
 
     def stamp(self, content: bytes) -> str:
         stranger = Authority(self.now - DAY, self.now + DAY)

@@ -142,8 +142,9 @@ TEST(Admit, ExplainsAFailureAndAMiss) {
   const std::string state = for_pods("object.spec.containers.all(c, c.image != 'proxy:latest')");
   EXPECT_THAT(
       verdict_on(state, kPod, {.explain = true}).violations[0].explanation,
-      ElementsAre("for c at spec.containers[1]:", "  `c.image != 'proxy:latest'` is false",
-                  "    `c.image` is \"proxy:latest\"", HasSubstr("of the 1000000 allowed")));
+      ElementsAre(
+          "for c at spec.containers[1] (line 14):", "  `c.image != 'proxy:latest'` is false",
+          "    `c.image` is \"proxy:latest\"", HasSubstr("of the 1000000 allowed")));
   EXPECT_THAT(
       verdict_on(state, kPod, {.operation = Operation::kDelete, .explain = true}).explanation,
       ElementsAre("policy p does not apply: resourceRules[0] has pods, but not operation DELETE"));

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "base/limit.h"
 #include "cel/lib/time_text.h"
 #include "formats/number_text.h"
 
@@ -32,13 +33,18 @@ Result<std::filesystem::path> find_zone_file(std::string_view zone) {
   if (zone.find('\0') != std::string_view::npos) return failure("invalid argument");
   const char* folder = std::getenv("TZDIR");
   std::error_code problem;
-  const std::filesystem::path file =
-      std::filesystem::absolute(folder && *folder ? folder : "/usr/share/zoneinfo", problem) / zone;
+  const std::filesystem::path database =
+      std::filesystem::absolute(folder && *folder ? folder : "/usr/share/zoneinfo", problem);
+  const std::filesystem::path file = database / zone;
   const std::filesystem::file_status status = std::filesystem::status(file, problem);
   if (is_regular_file(status)) return file.lexically_normal();
   if (is_directory(status)) return failure("is a directory");
   if (problem == std::errc::not_a_directory) return failure("not a directory");
   if (problem == std::errc::filename_too_long) return failure("file name too long");
+  // The server always has a database, so its lack here says nothing of the zone.
+  if (!exists(database / "UTC", problem)) {
+    throw LimitExceeded("needs a time zone database: install tzdata, or set TZDIR");
+  }
   return failure("unknown time zone {}", zone);
 }
 

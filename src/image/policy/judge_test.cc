@@ -172,7 +172,7 @@ TEST_F(AttestedImages, ReasonsSayWhatDecided) {
 
 TEST_F(AttestedImages, ATagIsOfferedOnlyDigestsThatWouldPass) {
   EXPECT_THAT(judge_image(*set_, "gcr.io/p/app:v1").images[0].reasons,
-              ElementsAre(HasSubstr("a tag is never resolved"), "attested: " + app_at('a')));
+              ElementsAre(HasSubstr("a tag can move"), "attested: " + app_at('a')));
 }
 
 TEST_F(AttestedImages, NoSourceIsAskedAboutWhatIsDecided) {

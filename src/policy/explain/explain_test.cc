@@ -84,7 +84,7 @@ TEST(CauseFinder, PointsAtTheFieldThatDecided) {
 TEST(CauseFinder, ExplainsOnlyTheElementThatFailed) {
   OneValidation run(kPod, "object.spec.containers.all(c, c.image.startsWith('g'))");
   const std::string text = join(run.violation().explanation, "\n");
-  EXPECT_THAT(text, HasSubstr("for c at spec.containers[1]:"));
+  EXPECT_THAT(text, HasSubstr("for c at spec.containers[1] (line 9):"));
   EXPECT_THAT(text, HasSubstr(R"(`c.image` is "bad")"));
   EXPECT_THAT(text, Not(HasSubstr("good")));
 }

@@ -278,7 +278,7 @@ std::variant<Value, Path> Mender::make_valid(Value draft) const {
   int detours_left = 4;
   for (int step = 0; step < kMostSteps && !faults.empty(); ++step) {
     // Mending one fault may bring others to light. That counts only if nothing else helps.
-    const Path fault = faults[0];
+    Path fault = faults[0];
     std::optional<Value> best;
     std::vector<Path> faults_of_best;
     const Accept accept = [&](Value changed) {

@@ -196,6 +196,7 @@ std::optional<Example> Search::find_among_candidates(Term bounded, const Goal& g
     }
     const Assignment defaults = defaults_of(model, tabulated);
     reset_needless_leaves(formula, defaults, model);
+    tried.reserve(tabulated.candidates.size());
     for (const auto& [leaf, candidates] : tabulated.candidates) {
       tried.push_back({path_of(leaf, model), candidates});
     }

@@ -20,6 +20,7 @@ class Tabulator {
     std::vector<Term> parts = {rewrite(formula)};
     for (const auto& [leaf, use] : uses_) {
       std::vector<Term> ways;
+      ways.reserve(use.domain.size());
       for (const Value value : use.domain) ways.push_back(has_value(leaf, value));
       parts.push_back(terms_.any(std::move(ways)));
     }

@@ -103,7 +103,7 @@ std::optional<Term> is_less(Symbols& symbols, const Case& a, const Case& b) {
 
 Symbolic equality(Symbols& symbols, const Case& a, const Case& b) {
   Terms& terms = symbols.terms;
-  const Symbolic no = symbols.constant(Value::boolean(false));
+  Symbolic no = symbols.constant(Value::boolean(false));
   if (differs_in_case(a, b) || differs_in_case(b, a)) return no;
   if (a.is(Sort::kInt) ? b.is(Sort::kInt) : a.is(Sort::kString) && b.is(Sort::kString)) {
     return symbols.of(terms.equal(a.term, b.term));

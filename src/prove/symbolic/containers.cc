@@ -187,7 +187,7 @@ std::vector<Segment> segments_of(Symbols& symbols, const Case& container) {
              }}};
   }
   std::vector<Segment> segments;
-  const auto add_single = [&](Element element) {
+  const auto add_single = [&](const Element& element) {
     segments.push_back({yes, nullptr, Sort::kInt, [element](Term) { return element; }});
   };
   if (container.is_list()) {
