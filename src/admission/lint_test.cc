@@ -121,6 +121,13 @@ TEST(Advice, FindsUnguardedSubresources) {
                               "(object.spec.containers + "
                               "object.spec.?initContainers.orValue([])).all(c, c.image != 'a')"),
               just("unguarded-subresource", "pods/ephemeralcontainers"));
+  EXPECT_THAT(advice_on_bound(rule("''", "pods"), "!has(object.spec.ephemeralContainers)"),
+              just("unguarded-subresource", "pods/ephemeralcontainers"));
+  EXPECT_THAT(
+      advice_on_bound(rule("''", "pods"),
+                      "(object.spec.containers + object.spec.?ephemeralContainers.orValue([]))"
+                      ".all(c, !has(c.ports))"),
+      IsEmpty());
 }
 
 TEST(Advice, FindsTrapsOfWarn) {

@@ -9,19 +9,26 @@ namespace {
 
 constexpr std::string_view kEphemeral = "ephemeralcontainers";
 
-// An ephemeral container can have no ports, probes or resources, so checks of those cannot be
-// dodged.
-bool checks_what_debugging_can_set(const std::set<std::string>& paths) {
-  constexpr std::string_view kFields[] = {
-      "image", "imagePullPolicy", "securityContext", "command", "args",
-      "env",   "envFrom",         "volumeMounts"};
-  return std::ranges::any_of(kFields, [&paths](std::string_view field) {
-    return paths.contains(concatenate({"object.spec.containers[].", field}));
+bool reads_ephemeral_containers(const ScenarioReads& read) {
+  return read.paths.contains("object.spec.ephemeralContainers");
+}
+
+bool reads_any(const ScenarioReads& read, std::string_view list, std::string_view fields) {
+  return std::ranges::any_of(split(fields, ' '), [&](std::string_view field) {
+    return read.paths.contains(concatenate({"object.spec.", list, "[].", field}));
   });
 }
 
-bool reads_ephemeral_containers(const ScenarioReads& read) {
-  return read.paths.contains("object.spec.ephemeralContainers");
+// An ephemeral container can have no ports, probes or resources, so checks of those cannot be
+// dodged.
+bool checks_what_debugging_can_set(const ScenarioReads& read) {
+  constexpr std::string_view kSettable =
+      "image imagePullPolicy securityContext command args env envFrom volumeMounts";
+  constexpr std::string_view kForbidden =
+      "ports resources lifecycle livenessProbe readinessProbe startupProbe";
+  return reads_any(read, "containers", kSettable) ||
+         reads_any(read, "ephemeralContainers", kSettable) ||
+         (reads_ephemeral_containers(read) && !reads_any(read, "ephemeralContainers", kForbidden));
 }
 
 int line_of_resource(const policy::Policy& policy, const kube::Kind& resource) {
@@ -62,15 +69,15 @@ void advise_on_ephemeral_containers(const policy::Policy& policy,
                                     std::span<const ScenarioReads> reads,
                                     std::vector<Advice>& advice) {
   const kube::Kind& pods = *kube::find_built_in_kind("v1", "Pod");
-  bool checks_containers = false;
+  bool can_be_dodged = false;
   bool checks_ephemeral = false;
   for (const ScenarioReads& read : reads) {
     if (!read.scenario.resource || !read.scenario.resource->is("", "Pod")) continue;
-    checks_containers = checks_containers || checks_what_debugging_can_set(read.paths);
+    can_be_dodged = can_be_dodged || checks_what_debugging_can_set(read);
     checks_ephemeral = checks_ephemeral || reads_ephemeral_containers(read);
   }
   const bool is_matched = may_match(policy.matcher, pods, kEphemeral, kube::Verb::kUpdate);
-  if (!(checks_containers || checks_ephemeral) || (is_matched && checks_ephemeral)) return;
+  if (!can_be_dodged || (is_matched && checks_ephemeral)) return;
   std::vector<std::string_view> mends;
   if (!is_matched) mends.emplace_back("match UPDATE of pods/ephemeralcontainers");
   if (!checks_ephemeral) mends.emplace_back("check object.spec.?ephemeralContainers too");
