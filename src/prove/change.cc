@@ -161,7 +161,8 @@ Change::Change(const Cluster& before, const Cluster& after) {
           (is_namespace && describe_for_plugins(manifest) != describe_for_plugins(other))) {
         beyond_proof = fmt::format(
             "{}:{}: usher cannot reason about a change to {}", manifest->file(), manifest->line(),
-            manifest->kind().empty() ? "an image policy" : concatenate({"a ", manifest->kind()}));
+            manifest->kind().empty() ? "an image policy"
+                                     : concatenate({"this ", manifest->kind()}));
       }
     }
   }
