@@ -27,7 +27,7 @@ class Field {
 
   // Reading. An absent field reads as Go's zero value.
 
-  Value value() const { return value_; }
+  const Value& value() const { return value_; }
   std::string_view text() const { return value_.text(); }
   int64_t number() const { return value_.is_int() ? value_.as_int() : 0; }
   size_t size() const { return value_.size(); }  // Bytes, items or entries.

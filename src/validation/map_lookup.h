@@ -21,14 +21,16 @@ class MapLookup {
   }
 
   // Null if absent.
-  [[gnu::always_inline]] Value operator[](Key key) const {
-    if (!may_have_any(key.value().fingerprint_bit())) return {};
-    const Entry& likely = *last_with_bit_[key.value().tag() % kBits];
-    return key.matches(likely.key) ? likely.value : map_[key];
+  [[gnu::always_inline]] const Value& operator[](Key key) const {
+    if (!may_have_any(key.value().fingerprint_bit())) return kAbsent;
+    const Entry* entry = last_with_bit_[key.value().tag() % kBits];
+    if (!key.matches(entry->key)) entry = map_.find_entry(key);
+    return entry ? entry->value : kAbsent;
   }
 
  private:
   static constexpr size_t kBits = 64;
+  static constexpr Value kAbsent = {};
 
   Value map_;
   uint64_t fingerprints_ = 0;

@@ -24,12 +24,13 @@ bool is_within(int64_t number, Step::Range range) {
 }
 
 // What the value alone says of a step. That settles most rules, and making a Field costs more.
-[[gnu::always_inline]] inline Next judge_value(const Step& step, Value value, const Run& run) {
+// Given a copy of the value, the compiler would work out every case's view of it beforehand.
+[[gnu::always_inline]] inline Next judge_value(const Step& step, const Value& value,
+                                               const Run& run) {
   const Step::Argument& argument = step.argument;
   const kube::Release& release = run.request.release;
   const auto number = static_cast<size_t>(argument.number);
   switch (step.op) {
-    case Op::kEnd:       return Next::kEnd;
     case Op::kIfSet:     return go_on_if(!value.is_null());
     case Op::kIfUnset:   return go_on_if(value.is_null());
     case Op::kIfFilled:  return go_on_if(Field::is_filled(value));
@@ -57,12 +58,14 @@ bool is_within(int64_t number, Step::Range range) {
 // clang-format on
 
 // Null if the rule ends before such a step.
-[[gnu::always_inline]] inline const Step* next_needing_field(const Step* step, Value value,
+[[gnu::always_inline]] inline const Step* next_needing_field(const Step* step, const Value& value,
                                                              const Run& run) {
-  for (;; ++step) {
+  // A table or a function sees its field whatever the value, so there is nothing to judge.
+  for (; step->op > Op::kCall; ++step) {
     const Next next = judge_value(*step, value, run);
     if (next != Next::kGoOn) return next == Next::kEnd ? nullptr : step;
   }
+  return step->op == Op::kEnd ? nullptr : step;
 }
 
 [[gnu::noinline, gnu::flatten]] void run_table(const Field& field, std::span<const Rule> table) {
@@ -70,7 +73,7 @@ bool is_within(int64_t number, Step::Range range) {
   for (const Rule& rule : table) {
     if (rule.needed_keys != 0 && !fields.may_have_any(rule.needed_keys)) continue;
     const bool is_of_child = !rule.field.text().empty();
-    const Value value = is_of_child ? fields[rule.field] : field.value();
+    const Value& value = is_of_child ? fields[rule.field] : field.value();
     const Step* step = next_needing_field(rule.steps, value, field.run());
     if (!step) continue;
     is_of_child ? run_steps(field.child(rule.field, value).outliving_children(), step)
@@ -83,11 +86,8 @@ bool is_within(int64_t number, Step::Range range) {
   return step.text ? Field::is_among(neighbour.text(), step.words()) : Field::is_filled(neighbour);
 }
 
-// A function sees its field whatever the value, so there is nothing to judge first.
 [[gnu::noinline, gnu::flatten]] void run_rest(const Field& field, const Step* step) {
-  if (step->op > Op::kCall || step->op == Op::kEnd) {
-    step = next_needing_field(step, field.value(), field.run());
-  }
+  step = next_needing_field(step, field.value(), field.run());
   if (step) run_steps(field, step);
 }
 
