@@ -133,8 +133,8 @@ class CompiledSchema::Builder {
                                           property_of(node.in_rules, name), properties.key(name))));
     }
     if (const Value items = node.source["items"]; items.is_map()) {
-      node.items =
-          adopt(build(items, items_of(node.schema), items_of(node.in_rules), place / "items"));
+      node.items = adopt(build(items, written_items_of(node.schema),
+                               written_items_of(node.in_rules), place / "items"));
     }
   }
 

@@ -22,10 +22,13 @@ bool declares_all(const kube::Schema& schema, std::span<const kube::Property> wa
 }  // namespace
 
 const kube::Schema* schema_in_rules(Arena& arena, const kube::Schema& schema) {
-  if (!schema.embedded_resource && !schema.items && schema.properties.empty()) return &schema;
+  if (!schema.embedded_resource && !written_items_of(&schema) && schema.properties.empty()) {
+    return &schema;
+  }
   auto* seen = arena.make<kube::Schema>(schema);
   seen->embedded_resource = false;
   if (schema.items) seen->items = schema_in_rules(arena, *schema.items);
+  if (schema.idle_items) seen->idle_items = schema_in_rules(arena, *schema.idle_items);
 
   // A quirk: a resource that declares them all keeps whatever other metadata it declares.
   const bool adds_fields = schema.embedded_resource && !declares_all(schema, kResourceFields);

@@ -22,4 +22,9 @@ inline const kube::Schema* items_of(const kube::Schema* schema) {
   return schema ? schema->items : nullptr;
 }
 
+// What the keyword `items` says, also on a type that is no list.
+inline const kube::Schema* written_items_of(const kube::Schema* schema) {
+  return schema && schema->idle_items ? schema->idle_items : items_of(schema);
+}
+
 }  // namespace usher::schema

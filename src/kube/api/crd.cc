@@ -121,9 +121,9 @@ class CrdReader {
     schema->properties = read_properties(node["properties"]);
     if (schema->type == SchemaType::kArray) {
       read_list(*schema, node);
-    } else if (schema->type != SchemaType::kObject && node["items"].is_map()) {
-      // No value meets these, but the server still compiles their rules.
-      schema->items = read_schema("items", *node.find("items"));
+    } else if (node["items"].is_map()) {
+      (schema->type == SchemaType::kAny ? schema->items : schema->idle_items) =
+          read_schema("items", *node.find("items"));
     }
 
     const Value* additional = node.find("additionalProperties");

@@ -110,6 +110,9 @@ struct Schema {
 
   // Of a custom kind: this node of openAPIV3Schema, with its source lines.
   const Value* source = nullptr;
+  // The `items` of a type that is no list. No value meets them, but the server checks their rules
+  // and defaults.
+  const Schema* idle_items = nullptr;
 
   // The rest is of built-in kinds alone.
   std::string_view go_type = {};  // As decoding errors name it: "v1.Container".

@@ -149,6 +149,7 @@ void check_defaults(const kube::Schema& root, const Definition& definition, Fiel
 bool has_unpruned_default(const kube::Schema& schema) {
   return would_be_pruned(&schema, (*schema.source)["default"]) ||
          (schema.items && has_unpruned_default(*schema.items)) ||
+         (schema.idle_items && has_unpruned_default(*schema.idle_items)) ||
          std::ranges::any_of(schema.properties, [&schema](const kube::Property& property) {
            return !is_resource_meta(&schema, property.name.text()) &&
                   has_unpruned_default(*property.schema);

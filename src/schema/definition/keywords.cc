@@ -15,6 +15,8 @@ struct Surroundings {
   const kube::Schema* in_rules = nullptr;
   const FieldPath* unpaired = nullptr;
   std::optional<uint64_t> occurrences = 1;
+  // Under the `items` of an object or a scalar that rules see, which has no type of items for them.
+  bool lacks_type = false;
 
   Surroundings of_branch() const { return {forbids_defaults, is_in_resource_meta}; }
 };
@@ -48,7 +50,10 @@ class KeywordCheck {
     check_collection_type(schema, place, definition_.precedents, faults_);
     if (!has_rules) return;
     check_rule_forms(schema, place / kRulesKey, faults_);
-    if (around.in_rules && faults_.size() == faults_before) {
+    if (!around.in_rules || faults_.size() != faults_before) return;
+    if (around.lacks_type) {
+      rules_.refuse_untyped(place / kRulesKey);
+    } else {
       rules_.check({schema[kRulesKey], *around.in_rules, around.unpaired, around.occurrences},
                    place / kRulesKey);
     }
@@ -108,6 +113,8 @@ class KeywordCheck {
     });
     visit_map(schema["definitions"], place / "definitions", around.of_branch());
 
+    of_items.schema = written_items_of(around.schema);
+    of_items.lacks_type |= around.in_rules && around.in_rules->idle_items && !of_items.in_rules;
     if (!around.unpaired && schema[kListTypeKey].text() != "map") of_items.unpaired = &place;
     visit(schema["items"], place / "items", of_items);
     for (size_t i = 0; const Value item : schema["items"].items()) {

@@ -103,6 +103,10 @@ void RuleCheck::check(const Node& node, const FieldPath& list) {
   }
 }
 
+void RuleCheck::refuse_untyped(const FieldPath& list) {
+  faults_.internal(list, "failed to convert to declType for CEL validation rules");
+}
+
 std::optional<cel::Program> RuleCheck::check_part(const Node& node, const RuleCompiler& compiler,
                                                   Value rule, std::string_view field,
                                                   const FieldPath& place) {

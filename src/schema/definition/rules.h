@@ -24,6 +24,7 @@ class RuleCheck {
   explicit RuleCheck(const Definition& definition) : definition_(definition) {}
 
   void check(const Node& node, const FieldPath& list);
+  void refuse_untyped(const FieldPath& list);
 
   // The server lists all that was found after the schema's other faults.
   void finish(FieldErrors& faults);
