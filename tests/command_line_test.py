@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import select
+import socket
 import subprocess
 import tempfile
 import unittest
@@ -188,6 +189,23 @@ class Output(CommandTest):
         done = self.usher("check", "-p", "p.json", "--explain", "-", stdin=secret)
         self.assertIn("<stdin>:5: deny", done.stdout)
         self.assertNotIn("aHVzaA", done.stdout)
+
+    def test_an_audit_log_on_standard_output_overwrites_no_result(self):
+        self.write("a.yaml", config_map("a", 9))
+        with (self.folder / "out").open("w") as out:
+            command = "check -p p.json -o jsonl --audit-log /dev/stdout a.yaml"
+            self.usher(*command.split(), stdout=out)
+        rows = [json.loads(line) for line in (self.folder / "out").read_text().splitlines()]
+        self.assertEqual(sorted("event" in row for row in rows), [False, True])
+
+    def test_standard_streams_may_be_sockets(self):
+        ours, theirs = map(self.enterContext, socket.socketpair())
+        ours.sendall(config_map("a", 9).encode())
+        ours.shutdown(socket.SHUT_WR)
+        command = [USHER, "check", "-p", "p.json", "--audit-log", "/dev/stdout", "-"]
+        done = subprocess.run(command, cwd=self.folder, stdin=theirs, stdout=theirs, timeout=120)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(b'"event":"deny"', ours.recv(1 << 16))
 
     def test_results_that_cannot_be_written_are_no_success(self):
         reader, writer = os.pipe()

@@ -12,6 +12,8 @@
 #include <system_error>
 #include <utility>
 
+#include "base/os/write_file.h"
+
 namespace usher::webhook {
 namespace {
 
@@ -35,11 +37,10 @@ struct LogDescriptor {
 };
 
 int open_log(const std::string& path) {
-  constexpr int kFlags = O_APPEND | O_CLOEXEC | O_NONBLOCK;
-  const int opened = ::open(path.c_str(), kFlags | O_WRONLY | O_CREAT, 0666);
+  const int opened = open_for_appending(path, O_NONBLOCK);
   if (opened >= 0 || errno != ENXIO) return opened;
   // A named pipe that has no reader yet can be opened only for reading too.
-  return ::open(path.c_str(), kFlags | O_RDWR);
+  return ::open(path.c_str(), O_RDWR | O_APPEND | O_CLOEXEC | O_NONBLOCK);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "base/os/write_file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -42,6 +43,13 @@ Result<> replace_file(const std::string& path, std::string_view text) {
   if (!error) return {};
   unlink(draft.c_str());
   return cannot_write(path, error);
+}
+
+int open_for_appending(const std::string& path, int more_flags) {
+  if (path == "/dev/stdout" || path == "/dev/stderr") {
+    return fcntl(path == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  }
+  return open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | more_flags, 0666);
 }
 
 }  // namespace usher

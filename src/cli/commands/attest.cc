@@ -51,7 +51,7 @@ class AttestCommand final : public Command {
           "ECDSA_P256_SHA256",
           go::quote(algorithm_));
     }
-    const Result<std::string> pem = read_file(key_file_ == "-" ? "/dev/stdin" : key_file_);
+    const Result<std::string> pem = read_file_or_input(key_file_);
     if (!pem) return pem.error();
     Result<image::PkixKey> key = print_attestor_ && pem->find("PRIVATE KEY") == std::string::npos
                                      ? image::PkixKey::from_public_pem(*pem, algorithm)

@@ -18,13 +18,9 @@ namespace {
 
 constexpr std::string_view kVerifyFormats[] = {"text", "jsonl"};
 
-Result<std::string> read_input(const std::string& path) {
-  return read_file(path == "-" ? "/dev/stdin" : path);
-}
-
 template <typename T>
 Result<T> parse_file(const std::string& path, Result<T> (*parse)(std::string_view)) {
-  const Result<std::string> text = read_input(path);
+  const Result<std::string> text = read_file_or_input(path);
   if (!text) return text.error();
   Result<T> read = parse(*text);
   if (read) return read;
@@ -127,7 +123,7 @@ class VerifyCommand final : public Command {
     if (claim_.artifact.bytes.empty()) {
       return failure("{} has no digest, as in sha256:HEX", go::quote(subjects_[0]));
     }
-    const Result<std::string> text = read_input(bundle_);
+    const Result<std::string> text = read_file_or_input(bundle_);
     if (!text) return text.error();
     const Result<sigstore::Signature> signature = sigstore::read_bundle(std::string_view(*text));
     const int line = signature ? 0 : signature.error().line;

@@ -1,6 +1,5 @@
 #include "cli/io/audit_log.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <ctime>
 #include <system_error>
 
+#include "base/os/write_file.h"
 #include "base/text.h"
 #include "document/json_writer.h"
 #include "document/manifest.h"
@@ -86,7 +86,7 @@ Flag AuditLog::flag() {
 
 Result<> AuditLog::open() {
   if (path_.empty()) return {};
-  descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  descriptor_ = open_for_appending(path_);
   if (descriptor_ < 0) return audit_log_error(path_);
   return {};
 }
