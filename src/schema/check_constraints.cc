@@ -123,17 +123,18 @@ class ConstraintCheck {
       ++score_;
       return;
     }
-    if (node_.type.empty() && !node_.format) return;
+    if (node_.type.empty() && !node_.has_format) return;
     ++score_;
     const bool takes_format = value_.is_string() || value_.is_list();
     const bool is_numeric = node_.type.starts_with("integer") || node_.type == "number";
-    // A quirk: where a format is known, a list passes for a string.
-    if (has_type(node_.type, value_) || (node_.format && takes_format && !is_numeric)) {
+    const std::string_view own_format = value_.is_int()      ? "int64"
+                                        : value_.is_double() ? "float64"
+                                                             : "";
+    // A quirk: where there is a format, a list passes for a string.
+    if (has_type(node_.type, value_) || (node_.has_format && takes_format && !is_numeric)) {
       ++score_;
-    } else if (node_.format && !takes_format) {
-      refuse_type(node_.format_name, value_.is_int()      ? "int64"
-                                     : value_.is_double() ? "float64"
-                                                          : "");
+    } else if (node_.has_format && !takes_format && node_.format_name != own_format) {
+      refuse_type(node_.format_name, own_format);
     } else {
       refuse_type(node_.type, json_type_of(value_));
     }

@@ -82,10 +82,12 @@ class CompiledSchema::Builder {
 
   void read_constraints(SchemaNode& node, const FieldPath& place) {
     const Value source = node.source;
-    const bool is_int_or_string = source["x-kubernetes-int-or-string"].is_true();
+    const bool is_int_or_string =
+        source["x-kubernetes-int-or-string"].is_true() && !server_.checks_defaults;
     node.type = is_int_or_string ? "integer,string" : source["type"].text();
     node.format_name = source["format"].text();
     node.format = find_format(node.format_name, server_.version);
+    node.has_format = server_.checks_defaults ? !node.format_name.empty() : node.format != nullptr;
     node.choices = source["enum"].items();
     node.required = source["required"].items();
     node.length = sizes_in(source["minLength"], source["maxLength"]);

@@ -46,6 +46,7 @@ struct SchemaNode {
   std::string_view type;  // "integer,string" for int-or-string.
   std::string_view format_name;
   FormatCheck format = nullptr;
+  bool has_format = false;  // It bears on the check of the type, even if `format` is null.
   std::shared_ptr<const cel::Regex> pattern;
   std::span<const Value> choices;
   std::span<const Value> required;
@@ -79,6 +80,8 @@ struct SchemaNode {
 struct Server {
   kubecel::Version version;
   const cel::Environment& libraries;  // Those for stored expressions.
+  // A quirk: a CRD's defaults meet the type and the format as written, even an unknown format.
+  bool checks_defaults = false;
 };
 
 // Immutable once made. Borrows the schema.

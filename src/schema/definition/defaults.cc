@@ -142,7 +142,9 @@ class DefaultsCheck {
 }  // namespace
 
 void check_defaults(const kube::Schema& root, const Definition& definition, FieldErrors& faults) {
-  const CompiledSchema compiled(root, {definition.version, definition.for_stored});
+  const CompiledSchema compiled(
+      root,
+      {.version = definition.version, .libraries = definition.for_stored, .checks_defaults = true});
   DefaultsCheck(definition.precedents, faults).visit(compiled.root(), definition.place, nullptr);
 }
 

@@ -22,10 +22,17 @@ bool is_mere_documentation(const Entry& keyword) {
   return keyword.key.text() == "example" || keyword.key.text() == "externalDocs";
 }
 
-bool is_only_type(Value schema, std::string_view type) {
-  return schema["type"].text() == type &&
-         std::ranges::count_if(schema.entries(), is_mere_documentation) + 1 ==
-             std::ssize(schema.entries());
+// From 1.31, the structural form of a branch has no place for this either.
+bool is_lost_in_branch(std::string_view keyword, Value value) {
+  return keyword == "additionalProperties" && value.is_false() && formats::wording().minor > 30;
+}
+
+bool is_only_type(Value branch, std::string_view type) {
+  return branch["type"].text() == type &&
+         std::ranges::all_of(branch.entries(), [](const Entry& keyword) {
+           return keyword.key.text() == "type" || is_mere_documentation(keyword) ||
+                  is_lost_in_branch(keyword.key.text(), keyword.value);
+         });
 }
 
 // The one use of `type` that a branch may make.
@@ -174,7 +181,7 @@ class StructuralCheck {
       faults_.forbidden(place / keyword, concatenate({"must be ", wanted, " to be structural"}));
     }
     const Value others = branch["additionalProperties"];
-    if (others.is_false() ? formats::wording().minor <= 30 : !others.is_null()) {
+    if (!others.is_null() && !is_lost_in_branch("additionalProperties", others)) {
       faults_.forbidden(place / "additionalProperties", "must be undefined to be structural");
     }
   }
