@@ -124,8 +124,9 @@ class CompiledSchema::Builder {
       return child;
     };
     if (const Value others = node.source["additionalProperties"]; others.is_map()) {
-      node.other_properties = adopt(build(others, items_of(node.schema), items_of(node.in_rules),
-                                          place / "additionalProperties"));
+      node.other_properties =
+          adopt(build(others, written_values_of(node.schema), written_values_of(node.in_rules),
+                      place / "additionalProperties"));
     }
     const FieldPath properties = place / "properties";
     for (const auto& [key, source] : node.source["properties"].entries()) {

@@ -29,6 +29,7 @@ const kube::Schema* schema_in_rules(Arena& arena, const kube::Schema& schema) {
   seen->embedded_resource = false;
   if (schema.items) seen->items = schema_in_rules(arena, *schema.items);
   if (schema.idle_items) seen->idle_items = schema_in_rules(arena, *schema.idle_items);
+  if (schema.idle_values) seen->idle_values = schema_in_rules(arena, *schema.idle_values);
 
   // A quirk: a resource that declares them all keeps whatever other metadata it declares.
   const bool adds_fields = schema.embedded_resource && !declares_all(schema, kResourceFields);

@@ -27,4 +27,9 @@ inline const kube::Schema* written_items_of(const kube::Schema* schema) {
   return schema && schema->idle_items ? schema->idle_items : items_of(schema);
 }
 
+// The same for `additionalProperties`.
+inline const kube::Schema* written_values_of(const kube::Schema* schema) {
+  return schema && schema->idle_values ? schema->idle_values : items_of(schema);
+}
+
 }  // namespace usher::schema

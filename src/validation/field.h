@@ -38,6 +38,8 @@ class Field {
   static bool is_filled(Value value) {
     return value.is_bool() || value.is_int() ? value.as_int() != 0 : value.size() > 0;
   }
+  // As the manifest has it, before decoding.
+  Value written() const;
   // Absent, but `[]` or `{}` in the manifest. Decoding drops those, and Go tells them from nil.
   bool is_written_empty() const;
   // Whether the text is one of these words, which spaces separate.
@@ -154,7 +156,6 @@ class Field {
     return copy;
   }
   Field printed(const kube::FieldPath& before) const;
-  Value written() const;
   const kube::Property* property() const;
   const void* find_context(const void* tag) const;
 

@@ -131,6 +131,8 @@ class CrdReader {
     if (can_be_map && additional && additional->is_map()) {
       schema->items = read_schema("additionalProperties", *additional);
       if (schema->properties.empty()) schema->type = SchemaType::kMap;
+    } else if (additional && additional->is_map()) {
+      schema->idle_values = read_schema("additionalProperties", *additional);
     }
     path_.pop_back();
     return schema;

@@ -110,9 +110,10 @@ struct Schema {
 
   // Of a custom kind: this node of openAPIV3Schema, with its source lines.
   const Value* source = nullptr;
-  // The `items` of a type that is no list. No value meets them, but the server checks their rules
-  // and defaults.
+  // The `items` of a type that is no list, and the `additionalProperties` of one that is no map. No
+  // value meets them, but the server checks their rules.
   const Schema* idle_items = nullptr;
+  const Schema* idle_values = nullptr;
 
   // The rest is of built-in kinds alone.
   std::string_view go_type = {};  // As decoding errors name it: "v1.Container".

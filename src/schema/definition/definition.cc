@@ -1,4 +1,5 @@
 #include "base/limit.h"
+#include "document/builder.h"
 #include "kube/api/crd_schema.h"
 #include "schema/definition/parts.h"
 #include "schema/go_form.h"
@@ -55,8 +56,20 @@ std::string_view own_unsupported_keyword(Value schema) {
   return has_several_items ? "OpenAPIV3Schema 'items' must be a schema, but is an array" : "";
 }
 
+Value with_empty_keywords(Arena& arena, const Definition& definition) {
+  MapBuilder root(arena, definition.schema);
+  for (const Entry& keyword : definition.written.entries()) {
+    const Value value = keyword.value;
+    if ((value.is_list() || value.is_map()) && value.size() == 0) root.set(Key::of(keyword), value);
+  }
+  return root.build();
+}
+
 // The status is validated alone, so the root may say nothing that bears on it.
-void check_root_with_status(Value root, const FieldPath& place, FieldErrors& faults) {
+void check_root_with_status(const Definition& definition, FieldErrors& faults) {
+  Arena arena;
+  const Value root = with_empty_keywords(arena, definition);
+  const FieldPath& place = definition.place;
   constexpr std::string_view kAllowed =
       "Description Type Format Title Maximum ExclusiveMaximum Minimum ExclusiveMinimum MaxLength "
       "MinLength Pattern MaxItems MinItems UniqueItems MultipleOf Required Items Properties "
@@ -72,7 +85,6 @@ void check_root_with_status(Value root, const FieldPath& place, FieldErrors& fau
       return;
     }
     if (contains(allowed, field.go_name)) continue;
-    Arena arena;
     faults.invalid(place.hidden(field.keyword), schema_in_go_form(arena, root),
                    fmt::format("only [{}] fields are allowed at the root of the schema if the "
                                "status subresource is enabled",
@@ -123,7 +135,7 @@ void check_definition(const Definition& definition, FieldErrors& faults) {
   const Value root = definition.schema;
   const FieldPath& place = definition.place;
   const size_t faults_before = faults.size();
-  if (definition.has_status_subresource) check_root_with_status(root, place, faults);
+  if (definition.has_status_subresource) check_root_with_status(definition, faults);
   if (root["nullable"].is_true()) {
     faults.forbidden(place / "nullable", "nullable cannot be true at the root");
   }

@@ -29,6 +29,7 @@ struct Precedents {
 
 struct Definition {
   Value schema;
+  Value written;  // Before decoding, which drops empty lists and maps.
   const kube::FieldPath& place;
   bool has_status_subresource;
   bool must_be_structural;

@@ -15,7 +15,7 @@ struct Surroundings {
   const kube::Schema* in_rules = nullptr;
   const FieldPath* unpaired = nullptr;
   std::optional<uint64_t> occurrences = 1;
-  // Under the `items` of an object or a scalar that rules see, which has no type of items for them.
+  // Under the idle items or values of a node that rules see, and whose type has no elements.
   bool lacks_type = false;
 
   Surroundings of_branch() const { return {forbids_defaults, is_in_resource_meta}; }
@@ -96,10 +96,12 @@ class KeywordCheck {
   void visit_children(Value schema, const FieldPath& place, Surroundings around) {
     around.occurrences = occurrences_below(schema, around.occurrences);
     Surroundings of_items = around;
-    of_items.schema = items_of(around.schema);
+    of_items.schema = written_items_of(around.schema);
     of_items.in_rules = items_of(around.in_rules);
+    of_items.lacks_type |= around.in_rules && !of_items.in_rules;
 
     Surroundings of_values = of_items;
+    of_values.schema = written_values_of(around.schema);
     if (around.is_in_resource_meta) {
       of_values.forbids_defaults = "inside additionalProperties applying to object metadata";
     }
@@ -113,8 +115,6 @@ class KeywordCheck {
     });
     visit_map(schema["definitions"], place / "definitions", around.of_branch());
 
-    of_items.schema = written_items_of(around.schema);
-    of_items.lacks_type |= around.in_rules && around.in_rules->idle_items && !of_items.in_rules;
     if (!around.unpaired && schema[kListTypeKey].text() != "map") of_items.unpaired = &place;
     visit(schema["items"], place / "items", of_items);
     for (size_t i = 0; const Value item : schema["items"].items()) {

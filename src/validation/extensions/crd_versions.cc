@@ -72,6 +72,7 @@ void version_schema(const Field& holder) {
   const policy::Libraries& libraries = holder.run().libraries;
   schema::check_definition(
       {.schema = root.value(),
+       .written = root.written(),
        .place = root.path(),
        .has_status_subresource = versions.is_shared("schema")
                                      ? versions.any_has_status
