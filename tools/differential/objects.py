@@ -53,6 +53,7 @@ class Comparison:
     def __init__(self, random: Random, release: str, only_kinds: list[str] | None = None) -> None:
         self.score = Score()
         self.kinds_not_updated: tuple[str, ...] = ()
+        self.server_flags: tuple[str, ...] = ()
         self._random, self._release, self._only_kinds = random, release, only_kinds
         # For each field of the API, the valid objects that have it or could have it.
         self._valid: dict[tuple[str, str], list[Json]] = defaultdict(list)
@@ -60,7 +61,7 @@ class Comparison:
 
     def run(self, count: int) -> None:
         """Compares `count` more requests, on a new server."""
-        with ControlPlane(version=self._release) as plane:
+        with ControlPlane(self.server_flags, version=self._release) as plane:
             if not self._valid:
                 self._read_examples(ApiTypes(plane.api))
             server, updates = ChainServer(plane), round(count * _SHARE_OF_UPDATES)
