@@ -31,40 +31,6 @@ Pattern split_pattern(std::string_view path, Arena& arena) {
   return names.span();
 }
 
-// The table with its paths taken apart, which is done once.
-class SplitTable {
- public:
-  struct Part {
-    const GatedPart* row;
-    Pattern path;
-    std::span<const Pattern> field_paths;
-  };
-
-  static const std::vector<Part>& parts() {
-    static const SplitTable table;
-    return table.parts_;
-  }
-
- private:
-  SplitTable() {
-    for (const GatedPart& part : gated_parts()) {
-      parts_.push_back({&part, split_pattern(part.path, arena_), paths_of(part.fields)});
-    }
-  }
-
-  std::span<const Pattern> paths_of(std::span<const GatedField> fields) {
-    for (const Part& part : parts_) {
-      if (part.row->fields.data() == fields.data()) return part.field_paths;
-    }
-    ArenaVector<Pattern> paths(arena_, fields.size());
-    for (const GatedField& field : fields) paths.push_back(split_pattern(field.path, arena_));
-    return paths.span();
-  }
-
-  Arena arena_;
-  std::vector<Part> parts_;
-};
-
 // Much quicker than an edit that changes nothing.
 bool may_have(Value value, Pattern pattern) {
   if (pattern.empty()) return true;
@@ -131,8 +97,9 @@ class PathEdit {
   Change change_;
 };
 
-Value without_field(Value part, const Trail& trail, const GatedField& field, Pattern path,
-                    Arena& arena, std::vector<DroppedField>& dropped) {
+Value without_field(Value part, const Trail& trail, const GatedField& field, Arena& arena,
+                    std::vector<DroppedField>& dropped) {
+  const Pattern path = split_pattern(field.path, arena);
   if (!may_have(part, path)) return part;
   const size_t before = dropped.size();
   const Value rest = PathEdit(arena, [&](Value value, const Trail& place) {
@@ -151,16 +118,16 @@ Value without_field(Value part, const Trail& trail, const GatedField& field, Pat
 template <typename IfClosed>
 Value without_fields(const Kind& kind, Value object, IfClosed if_closed, Arena& arena,
                      std::vector<DroppedField>& dropped) {
-  for (const SplitTable::Part& part : SplitTable::parts()) {
-    if (part.row->kind != kind.kind) continue;
+  for (const GatedPart& part : gated_parts()) {
+    if (part.kind != kind.kind) continue;
     object = PathEdit(arena, [&](Value value, const Trail& trail) {
-               for (size_t i = 0; i < part.field_paths.size(); ++i) {
-                 if (const std::optional<GatedField> row = if_closed(part.row->fields[i])) {
-                   value = without_field(value, trail, *row, part.field_paths[i], arena, dropped);
+               for (const GatedField& field : part.fields) {
+                 if (const std::optional<GatedField> row = if_closed(field)) {
+                   value = without_field(value, trail, *row, arena, dropped);
                  }
                }
                return value;
-             }).apply(object, part.path, {});
+             }).apply(object, split_pattern(part.path, arena), {});
   }
   return object;
 }
