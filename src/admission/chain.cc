@@ -9,6 +9,7 @@
 #include "admission/rendering.h"
 #include "admission/undefined_namespace.h"
 #include "admission/verdict_of.h"
+#include "formats/wording.h"
 #include "kube/edit.h"
 #include "kube/strategy/metadata.h"
 #include "kube/strategy/write.h"
@@ -19,12 +20,8 @@
 namespace usher::admission {
 
 Result<Verdict> Chain::run() {
-  if (const Result<> ran = run_to_policies(); !ran) return ran.error();
-  if (reached_policies_) {
-    run_policies();
-    if (is_charged()) run_plugins(&plugins::Plugin::charge);
-    doubt_undefined_namespace();
-  }
+  if (const Result<> ran = run_before(Stage::kNone); !ran) return ran.error();
+  const formats::WordingScope wording(request_.release.minor());
   if (findings_.refusal && hooks_.redactions) hooks_.redactions->learn(*findings_.refusal);
   const std::vector<kube::Revision> revisions = std::move(findings_.revisions);
   Verdict verdict = verdict_of(submission_, std::move(findings_));
@@ -34,37 +31,69 @@ Result<Verdict> Chain::run() {
   return verdict;
 }
 
-Result<> Chain::run_to_policies() {
+Result<> Chain::run_before(Stage stage) {
+  while (next_ < stage) {
+    if (const Result<> ran = run_stage(); !ran) return ran;
+  }
+  return {};
+}
+
+Result<> Chain::run_stage() {
+  const formats::WordingScope wording(request_.release.minor());
+  const Result<Stage> next = next_ == Stage::kEntering     ? enter()
+                             : next_ == Stage::kShaping    ? shape()
+                             : next_ == Stage::kValidation ? validate()
+                                                           : apply_policies();
+  if (!next) return next.error();
+  next_ = *next;
+  return {};
+}
+
+Chain::Stage Chain::enter() {
   if (submission_.refusal) {
     refuse_unreadable(*std::move(submission_.refusal));
-    return {};
+    return Stage::kNone;
   }
-  if (submission_.entrance == Entrance::kDecoding) {
-    const bool writes = request_.verb != kube::Verb::kDelete;
+  if (submission_.entrance != Entrance::kDecoding) return arrive_at_policies();
+  warn_if_deprecated();
+  return decode() ? Stage::kShaping : Stage::kNone;
+}
 
-    warn_if_deprecated();
-    if (!decode()) return {};
-    if (writes) receive();
-    findings_.keep_revision(request_.object);
+Chain::Stage Chain::shape() {
+  if (writes()) receive();
+  findings_.keep_revision(request_.object);
 
-    run_plugins(&plugins::Plugin::mutate);
-    if (!is_refused_sketch()) run_mutating_policies();
-    if (is_refused_sketch()) return {};
+  run_plugins(&plugins::Plugin::mutate);
+  if (!is_refused_sketch()) run_mutating_policies();
+  if (is_refused_sketch()) return Stage::kNone;
 
-    if (knows_user()) run_plugins(&plugins::Plugin::authorize);
+  if (knows_user()) run_plugins(&plugins::Plugin::authorize);
 
-    if (writes) {
-      const Value sent = request_.object;
-      prepare_for_storage();
-      if (const Result<> ran = validate(sent); !ran) return ran;
-    }
+  sent_ = request_.object;
+  if (writes()) prepare_for_storage();
+  return Stage::kValidation;
+}
 
-    if (!is_audit()) run_plugins(&plugins::Plugin::validate);
+Result<Chain::Stage> Chain::validate() {
+  if (writes()) {
+    if (const Result<> ran = validate_object(); !ran) return ran.error();
   }
+  if (!is_audit()) run_plugins(&plugins::Plugin::validate);
+  return arrive_at_policies();
+}
+
+Chain::Stage Chain::arrive_at_policies() {
   if (is_audit() && submission_.entrance == Entrance::kPolicies) mutate_stored_object();
   if (is_audit()) audit();
   reached_policies_ = !is_refused_sketch();
-  return {};
+  return reached_policies_ ? Stage::kPolicies : Stage::kNone;
+}
+
+Chain::Stage Chain::apply_policies() {
+  run_policies();
+  if (is_charged()) run_plugins(&plugins::Plugin::charge);
+  doubt_undefined_namespace();
+  return Stage::kNone;
 }
 
 void Chain::receive() {
@@ -149,7 +178,7 @@ void Chain::trace_mutations() {
   }
 }
 
-Result<> Chain::validate(Value sent) {
+Result<> Chain::validate_object() {
   const Stored& stored = *state_.stored;
   const bool is_built_in = request_.resource->origin == kube::KindOrigin::kBuiltIn;
   findings_.stage = kube::kValidationStage;
@@ -160,7 +189,7 @@ Result<> Chain::validate(Value sent) {
     }
   }
   if (!is_built_in) return validate_custom_resource(state_, submission_, arena_, findings_);
-  validation::validate(request_, written_, sent, cluster_, stored.libraries, arena_, findings_);
+  validation::validate(request_, written_, sent_, cluster_, stored.libraries, arena_, findings_);
   if (knows_user() && !findings_.refusal) check_policy_author(state_, request_, findings_);
   // Where there are policies, built-in rules must not hide that they missed the object.
   findings_.evaluated |=

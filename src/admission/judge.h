@@ -46,6 +46,16 @@ struct Hooks {
 Result<Verdict> judge(const State& state, const Manifest& manifest, const Request& request,
                       const Hooks& hooks = {});
 
+struct Case {
+  const Manifest& manifest;
+  const Request& request;
+  Hooks hooks;
+};
+
+// As judge() for each of a few objects, but quicker. All go through one stage before any starts the
+// next, while that stage's code and tables are in the processor's cache.
+std::vector<Result<Verdict>> judge_together(const State& state, std::span<const Case> cases);
+
 // By the image policy alone. The verdict has no names or lines.
 Verdict judge_pod_images(const State& state, Value pod, std::string_view in_namespace,
                          const Request& request);

@@ -71,6 +71,9 @@ class Arena {
   // Makes room for about this much in one block.
   void expect(size_t bytes);
 
+  // The bytes of the blocks in use.
+  size_t reserved() const { return reserved_; }
+
   // A state to come back to: rewind() frees all that was allocated since mark().
   struct Mark {
     const void* block;

@@ -55,6 +55,8 @@ void TimeLimit::check() {
   stopwatch.next_look = now + left;
 }
 
+bool TimeLimit::is_counting() { return stopwatch.started || stopwatch.was_restarted; }
+
 void TimeLimit::start_again() {
   if (stopwatch.limits == 0 || stopwatch.was_restarted) return;
   stopwatch = {.limits = stopwatch.limits, .was_restarted = true};

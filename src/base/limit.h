@@ -25,6 +25,9 @@ class TimeLimit {
   // never reads a clock. Throws LimitExceeded; does nothing if no TimeLimit lives.
   static void check();
 
+  // Whether check() has been called, or start_again().
+  static bool is_counting();
+
   // After a long step that nothing could interrupt: giving up then would save none of its time.
   // Only the first call counts.
   static void start_again();

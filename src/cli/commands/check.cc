@@ -52,8 +52,8 @@ class CheckCommand final : public Command {
     judge_.emplace(gate_, has_summary);
     Result<> logged;
     const ObjectHandlers handlers = {
-        .judge = [&](const InputObject& object, std::span<const State> current,
-                     ObjectOutput& output) { judge(object, current, style, output); },
+        .judge = [&](std::span<const Job> jobs,
+                     std::span<const State> current) { judge(jobs, current, style); },
         .publish =
             [&](const ObjectOutput& output) {
               for (const Diagnostic& error : output.errors) stream.add_error(error);
@@ -98,17 +98,36 @@ class CheckCommand final : public Command {
     return states;
   }
 
-  void judge(const InputObject& object, std::span<const State> states, const report::Style& style,
-             ObjectOutput& output) {
-    const Request request = options_.request_for(object.document, states.back());
-    std::vector<report::OfVersion<Verdict>> verdicts;
-    for (const State& state : states) {
-      Result<Verdict> verdict = judge_->admit(object, state, request);
-      if (!verdict) return output.errors.push_back(verdict.error());
-      if (states.size() == 1) return record(object, request, *verdict, style, output);
-      gate_.note({*manifest_of(object.document), gate_.gate()}, *verdict);
-      verdicts.push_back({admission::minor_of(state), *std::move(verdict)});
+  void judge(std::span<const Job> jobs, std::span<const State> states, const report::Style& style) {
+    const std::vector<Request> requests = options_.requests_for(jobs, states.back());
+    std::vector<std::vector<Result<Verdict>>> by_state;
+    by_state.reserve(states.size());
+    for (const State& state : states) by_state.push_back(judge_->admit(jobs, state, requests));
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      const auto& [object, output] = jobs[i];
+      std::vector<report::OfVersion<Verdict>> verdicts;
+      for (size_t version = 0; version < states.size(); ++version) {
+        Result<Verdict>& verdict = by_state[version][i];
+        if (!verdict) {
+          output.errors.push_back(verdict.error());
+          break;
+        }
+        if (states.size() == 1) {
+          record(object, requests[i], *verdict, style, output);
+        } else {
+          gate_.note({*manifest_of(object.document), gate_.gate()}, *verdict);
+          verdicts.push_back({admission::minor_of(states[version]), *std::move(verdict)});
+        }
+      }
+      if (verdicts.size() == states.size()) {
+        record_versions(object, requests[i], std::move(verdicts), style, output);
+      }
     }
+  }
+
+  void record_versions(const InputObject& object, const Request& request,
+                       std::vector<report::OfVersion<Verdict>> verdicts, const report::Style& style,
+                       ObjectOutput& output) {
     std::vector<report::Answer<Verdict>> answers = report::distinct_answers(std::move(verdicts));
     if (answers.size() == 1) {
       return record(object, request, answers[0].value, style, output);

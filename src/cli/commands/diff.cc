@@ -131,8 +131,8 @@ class DiffCommand final : public Command {
             {document.file(), document.line(), after->kind, after->namespace_name, after->name});
       }
     };
-    const report::VerdictTally tally =
-        run_pipeline(manifests_, inputs, states_, console, {judge, [](const ObjectOutput&) {}});
+    const report::VerdictTally tally = run_pipeline(
+        manifests_, inputs, states_, console, {one_by_one(judge), [](const ObjectOutput&) {}});
     for (report::DifferenceReport& report : reports) {
       std::ranges::sort(*report.objects, {}, [](const report::ChangedObject& one) {
         return std::tie(one.file, one.line, one.kind, one.name);

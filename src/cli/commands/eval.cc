@@ -124,7 +124,7 @@ class EvalCommand final : public Command {
           {"", document.file(), document.line()}, output);
     };
     const auto publish = [&](const ObjectOutput& output) { console.write(output.fragment.text); };
-    return run_pipeline(change_, inputs_, {&state, 1}, console, {judge, publish});
+    return run_pipeline(change_, inputs_, {&state, 1}, console, {one_by_one(judge), publish});
   }
 
   std::string source_;

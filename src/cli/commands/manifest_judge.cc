@@ -27,29 +27,40 @@ void doubt_placeholders(const Manifest& manifest, Verdict& verdict) {
   verdict.undecided |= has_placeholder && !has_other_cause;
 }
 
+std::function<bool(const Verdict&)> acceptance_by_baseline(GateOptions& options,
+                                                           const Manifest& manifest) {
+  const report::Gate gate = options.gate();
+  if (!gate.has_baseline()) return {};
+  const report::Subject subject = {manifest, {Action::kDeny, gate.baseline, gate.accepts_all}};
+  return [&options, subject](const Verdict& verdict) {
+    options.note(subject, verdict);
+    return subject.status_of(verdict) == report::Status::kPassed;
+  };
+}
+
 }  // namespace
 
-Result<Verdict> ManifestJudge::admit(const InputObject& object, const State& state,
-                                     const Request& request) {
-  const Manifest& manifest = *manifest_of(object.document);
+std::vector<Result<Verdict>> ManifestJudge::admit(std::span<const Job> jobs, const State& state,
+                                                  std::span<const Request> requests) {
   std::vector<const policy::Binding*> matched;
-  admission::Hooks hooks = {.matched_bindings = has_summary_ ? &matched : nullptr,
-                            .notices_missing_crd = false};
-  if (const report::Gate gate = gate_.gate(); gate.has_baseline()) {
-    hooks.accepts_denial =
-        [this,
-         subject = report::Subject{manifest, {Action::kDeny, gate.baseline, gate.accepts_all}}](
-            const Verdict& verdict) {
-          gate_.note(subject, verdict);
-          return subject.status_of(verdict) == report::Status::kPassed;
-        };
+  std::vector<admission::Case> cases;
+  cases.reserve(jobs.size());
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    const Manifest& manifest = *manifest_of(jobs[i].object.document);
+    cases.push_back({manifest,
+                     requests[i],
+                     {.matched_bindings = has_summary_ ? &matched : nullptr,
+                      .notices_missing_crd = false,
+                      .accepts_denial = acceptance_by_baseline(gate_, manifest)}});
   }
-  Result<Verdict> verdict = admission::judge(state, manifest, request, hooks);
-  if (verdict && !verdict->allowed) doubt_placeholders(manifest, *verdict);
-  if (matched.empty()) return verdict;
+  std::vector<Result<Verdict>> verdicts = admission::judge_together(state, cases);
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    if (verdicts[i] && !verdicts[i]->allowed) doubt_placeholders(cases[i].manifest, *verdicts[i]);
+  }
+  if (matched.empty()) return verdicts;
   const std::lock_guard lock(mutex_);
   matched_.insert(matched.begin(), matched.end());
-  return verdict;
+  return verdicts;
 }
 
 report::Subject ManifestJudge::subject_of(const InputObject& object, const Verdict& verdict) const {

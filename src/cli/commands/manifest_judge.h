@@ -23,7 +23,9 @@ class ManifestJudge {
   // Only a report with a summary needs to know which bindings matched.
   ManifestJudge(GateOptions& gate, bool has_summary) : gate_(gate), has_summary_(has_summary) {}
 
-  Result<Verdict> admit(const InputObject& object, const State& state, const Request& request);
+  // There is a request for each job, and so a verdict.
+  std::vector<Result<Verdict>> admit(std::span<const Job> jobs, const State& state,
+                                     std::span<const Request> requests);
 
   // Give it the object's deciding verdict.
   report::Subject subject_of(const InputObject& object, const Verdict& verdict) const;

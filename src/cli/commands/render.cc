@@ -44,8 +44,8 @@ class RenderCommand final : public Command {
 
     const report::Style style = console.open_report(format_ == "jsonl" ? "jsonl" : "text").style();
     const ObjectHandlers handlers = {
-        .judge = [&](const InputObject& object, std::span<const State> current,
-                     ObjectOutput& output) { render(object, current[0], style, output); },
+        .judge = [&](std::span<const Job> jobs,
+                     std::span<const State> current) { render(jobs, current[0], style); },
         .publish =
             [&](const ObjectOutput& output) {
               console.write_message(output.findings);
@@ -65,11 +65,15 @@ class RenderCommand final : public Command {
   }
 
  private:
-  void render(const InputObject& object, const State& state, const report::Style& style,
-              ObjectOutput& output) {
+  void render(std::span<const Job> jobs, const State& state, const report::Style& style) {
+    const std::vector<Result<Verdict>> verdicts =
+        judge_.admit(jobs, state, options_.requests_for(jobs, state));
+    for (size_t i = 0; i < jobs.size(); ++i) record(jobs[i], verdicts[i], style);
+  }
+
+  void record(const Job& job, const Result<Verdict>& verdict, const report::Style& style) {
+    const auto& [object, output] = job;
     const Document& document = object.document;
-    const Request request = options_.request_for(document, state);
-    Result<Verdict> verdict = judge_.admit(object, state, request);
     if (!verdict) return output.errors.push_back(verdict.error());
     if (verdict->allowed && verdict->object.empty()) {
       return output.errors.push_back(
@@ -78,7 +82,8 @@ class RenderCommand final : public Command {
     shows_changes_ ? report::render_changes(document, *verdict, style, output.fragment.text)
                    : report::render_object(*verdict, style.format, output.fragment.text);
     const report::Subject subject = judge_.subject_of(object, *verdict);
-    report::render_verdict_text(subject, *verdict, {.show_secrets = request.show_secrets},
+    report::render_verdict_text(subject, *verdict,
+                                {.show_secrets = options_.common_request().show_secrets},
                                 output.findings);
     judge_.count(object, subject, *verdict, output);
   }

@@ -63,6 +63,15 @@ void parse_into(Item item, Items& items) {
   }
 }
 
+void add_job(Item& item, std::vector<Job>& jobs) {
+  const bool is_encrypted = repository::is_sops_encrypted(*item.manifest);
+  Result<ManifestPtr> plain =
+      is_encrypted ? repository::without_ciphertext(*item.manifest) : std::move(item.manifest);
+  if (!plain) return item.output.errors.push_back(plain.error());
+  const bool is_streamed = item.file->path == "-" || item.file->render;
+  jobs.push_back({{document_of(*std::move(plain)), is_streamed, is_encrypted}, item.output});
+}
+
 size_t usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
@@ -175,22 +184,21 @@ class Pipeline {
     Batch* batch = take_first(Batch::Progress::kFiltered, whose);
     if (!batch) return false;
     lock.unlock();
-    for (Item& item : batch->items) {
-      if (item.manifest) judge(item);
-    }
+    judge(*batch);
     lock.lock();
     batch->progress = Batch::Progress::kJudged;
     return true;
   }
 
-  void judge(Item& item) const {
-    const bool is_encrypted = repository::is_sops_encrypted(*item.manifest);
-    Result<ManifestPtr> plain =
-        is_encrypted ? repository::without_ciphertext(*item.manifest) : std::move(item.manifest);
-    if (!plain) return item.output.errors.push_back(plain.error());
-    const bool is_streamed = item.file->path == "-" || item.file->render;
-    handlers_.judge({document_of(*std::move(plain)), is_streamed, is_encrypted}, states_,
-                    item.output);
+  void judge(Batch& batch) const {
+    std::vector<Job> jobs;
+    for (Item& item : batch.items) {
+      if (item.manifest) add_job(item, jobs);
+      // One small document may be a List of many objects.
+      if (jobs.size() < kBatchItems && &item != &batch.items.back()) continue;
+      handlers_.judge(jobs, states_);
+      jobs.clear();
+    }
   }
 
   bool print_next(Lock& lock, Whose whose) {

@@ -30,12 +30,26 @@ struct ObjectOutput {
   report::VerdictTally tally;
 };
 
+struct Job {
+  InputObject object;
+  ObjectOutput& output;
+};
+
 struct ObjectHandlers {
-  // Called on several threads at once, with the states that the whole change leaves.
-  std::function<void(const InputObject&, std::span<const State>, ObjectOutput&)> judge;
+  // Called with a few objects, on several threads at once, and with the states that the whole
+  // change leaves.
+  std::function<void(std::span<const Job>, std::span<const State>)> judge;
   // Called for one output at a time, in input order, after its notices and errors were printed.
   std::function<void(const ObjectOutput&)> publish;
 };
+
+// Makes ObjectHandlers::judge of a function for one object.
+template <typename Judge>
+auto one_by_one(Judge judge) {
+  return [judge](std::span<const Job> jobs, std::span<const State> states) {
+    for (const Job& job : jobs) judge(job.object, states, job.output);
+  };
+}
 
 // The manifests of one run.
 struct Change {

@@ -45,6 +45,14 @@ std::vector<State> CheckOptions::load(Remarks& remarks) {
   return states;
 }
 
+std::vector<Request> CheckOptions::requests_for(std::span<const Job> jobs,
+                                                const State& state) const {
+  std::vector<Request> requests;
+  requests.reserve(jobs.size());
+  for (const Job& job : jobs) requests.push_back(request_.request_for(job.object.document, state));
+  return requests;
+}
+
 std::vector<Diagnostic> faults_of_run(const State& state, const report::VerdictTally& tally) {
   if (const Result<> in_force = state.check_policies_in_force(); !in_force)
     return {in_force.error()};

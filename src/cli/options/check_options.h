@@ -23,9 +23,7 @@ class CheckOptions {
   const Inputs& inputs() const { return inputs_; }
   Request& common_request() { return request_.common(); }
   // Thread-safe.
-  Request request_for(const Document& document, const State& state) const {
-    return request_.request_for(document, state);
-  }
+  std::vector<Request> requests_for(std::span<const Job> jobs, const State& state) const;
 
  private:
   Change change_;
