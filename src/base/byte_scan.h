@@ -112,10 +112,12 @@ template <typename Predicate>
 // As find_byte_where(), where such a byte is sure to come, and a block may be read from its place.
 template <typename Byte, typename Predicate>
 [[gnu::always_inline]] inline Byte* find_byte_in_padded(Byte* from, Predicate is_special) {
-  for (;; from += sizeof(ByteBlock)) {
-    const unsigned found = marked_bits(is_special(load_bytes<ByteBlock>(from)));
-    if (found != 0) return from + std::countr_zero(found);
+  unsigned found = marked_bits(is_special(load_bytes<ByteBlock>(from)));
+  while (found == 0) {
+    from += sizeof(ByteBlock);
+    found = marked_bits(is_special(load_bytes<ByteBlock>(from)));
   }
+  return from + std::countr_zero(found);
 }
 
 inline size_t count_line_breaks(std::string_view text) {

@@ -36,6 +36,16 @@ size_t find_linear(std::span<const Entry> entries, Value key) {
   return at;
 }
 
+[[gnu::noinline]] bool may_repeat_key(std::span<const Entry> entries) {
+  for (size_t i = 1; i < entries.size(); ++i) {
+    const Value key = entries[i].key;
+    for (const Entry& earlier : entries.first(i)) {
+      if (earlier.key.tag() == key.tag() && earlier.key.size() == key.size()) return true;
+    }
+  }
+  return false;
+}
+
 size_t mix_hash(size_t seed, size_t next) {
   const size_t product = (seed ^ next) * 0x9E3779B97F4A7C15;
   return product ^ (product >> 29);
@@ -97,15 +107,15 @@ Value Value::map_of_keys(Arena& arena, std::span<const Entry> entries,
   auto* kept = static_cast<Entry*>(arena.allocate(entries.size_bytes() + lines.size_bytes()));
   auto* kept_lines = reinterpret_cast<uint32_t*>(kept + count);
   uint64_t seen = 0;
+  uint64_t seen_twice = 0;
   for (size_t i = 0; i < count; ++i) {
-    const Value key = entries[i].key;
-    for (size_t earlier = 0; (seen & key.fingerprint_bit()) != 0 && earlier < i; ++earlier) {
-      if (entries[earlier].key.header_ == key.header_) return map(arena, entries, lines);
-    }
-    seen |= key.fingerprint_bit();
+    const uint64_t bit = entries[i].key.fingerprint_bit();
+    seen_twice |= seen & bit;
+    seen |= bit;
     kept[i] = entries[i];
     kept_lines[i] = lines[i];
   }
+  if (seen_twice != 0 && may_repeat_key(entries)) return map(arena, entries, lines);
   return {header(ValueKind::kMap, count) | (count == 0 ? 0 : kHasLines), kept};
 }
 

@@ -98,21 +98,25 @@ class CommonYamlReader {
   bool at_colon() const { return at_[0] == ':' && is_gap(at_[1]); }
   bool at_line_end() const { return at_[0] == '\n' || (at_[0] == '#' && at_[-1] == ' '); }
   void skip_spaces() {
-    while (*at_ == ' ') ++at_;
+    char* at = at_;  // Else each step is stored, in case it changes the text.
+    while (*at == ' ') ++at;
+    at_ = at;
   }
 
   // From the start of a line, past blank lines and comments.
-  void find_content() {
-    for (;; ++line_) {
-      line_start_ = at_;
-      at_ = after_spaces(at_);
-      if (*at_ != '\n' && *at_ != '#') break;
-      at_ = line_end(at_) + 1;
+  [[gnu::always_inline]] void find_content() {
+    char* start = at_;
+    char* content = after_spaces(start);
+    for (; *content == '\n' || *content == '#'; ++line_) {
+      start = line_end(content) + 1;
+      content = after_spaces(start);
     }
-    indent_ = *at_ == '\0' ? kEnd : at_ - line_start_;
-    if (indent_ != 0) return;
-    const std::string_view start(at_, 3);
-    require(start != "---" && start != "...");
+    line_start_ = start;
+    at_ = content;
+    indent_ = *content == '\0' ? kEnd : content - start;
+    if (content != start) return;
+    const std::string_view marker(content, 3);
+    require(marker != "---" && marker != "...");
   }
 
   void leave_line() {
@@ -197,7 +201,7 @@ class CommonYamlReader {
     if (at_line_end()) next_line();
   }
 
-  Value read_flow() {
+  [[gnu::always_inline]] Value read_flow() {
     if (*at_ == '[') return read_flow_list();
     return *at_ == '{' ? read_flow_map() : as_value(read_scalar<Context::kFlow>());
   }
@@ -268,8 +272,8 @@ class CommonYamlReader {
       at_ = find_byte_in_padded(at_ + 1, [](auto c) {
         const auto anywhere = (c == '\n') | (c == ':') | (c == '#');
         if constexpr (kContext == Context::kBlock) return anywhere;
-        return anywhere | (c == ',') | (c == '?') | (c == '[') | (c == ']') | (c == '{') |
-               (c == '}');
+        // A square bracket differs from its brace by that bit.
+        return anywhere | (c == ',') | (c == '?') | ((c | 0x20) == '{') | ((c | 0x20) == '}');
       });
     } while (is_within_plain(kContext));
     const char* end = at_;

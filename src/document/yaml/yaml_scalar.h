@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string_view>
 
 #include "base/arena.h"
@@ -14,13 +16,21 @@ namespace usher {
 // doubles may be infinite: JSON's rules come after.
 Value resolve_plain_scalar(std::string_view text);
 
+// By its first byte, the greatest length at which an unquoted scalar may be no string.
+inline constexpr auto kLongestNonText = [] {
+  std::array<uint32_t, 256> longest = {};
+  for (size_t byte = 0; byte < longest.size(); ++byte) {
+    const char first = to_lower(static_cast<char>(byte));
+    const bool starts_word = std::string_view("yntfo").find(first) != std::string_view::npos;
+    longest[byte] = starts_word ? 5 : is_letter(first) || first == '/' ? 0 : UINT32_MAX;
+  }
+  return longest;
+}();
+
 // A quick test that holds for most of the unquoted scalars that are strings.
 [[gnu::always_inline]] inline bool is_surely_text(std::string_view text) {
-  constexpr size_t kLongestWord = 5;
-  if (text.empty() || !is_letter(text[0])) return text.starts_with('/');
-  const char first = to_lower(text[0]);
-  return text.size() > kLongestWord || same_string(Value::string(text), Value::string("name")) ||
-         (first != 'y' && first != 'n' && first != 't' && first != 'f' && first != 'o');
+  return !text.empty() &&
+         (text.size() > kLongestNonText[static_cast<unsigned char>(text[0])] || text == "name");
 }
 
 // The same under an explicit tag, such as "tag:yaml.org,2002:int".
