@@ -15,7 +15,7 @@ void tune_heap_for_short_run() {
   keep_spare_blocks();
 #ifdef __GLIBC__
   constexpr size_t kHugePage = size_t{2} << 20;
-  constexpr size_t kKeptBytes = 4 * kHugePage;
+  constexpr size_t kKeptBytes = 8 * kHugePage;
   // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started.
   mallopt(M_TRIM_THRESHOLD, 2 * kKeptBytes);
   mallopt(M_MXFAST, 0);  // Each large allocation would merge these chunks again.

@@ -74,8 +74,9 @@ void list_paths(std::span<const std::string> paths, std::span<const std::string>
   for (const std::string& path : paths) {
     const IsExcluded is_excluded = exclusion_of(excluded, path);
     if (path != "-" && is_excluded && is_excluded(path)) continue;
-    std::ranges::move(list_files({&path, 1}, Walk::kRecursive, is_excluded),
-                      std::back_inserter(inputs.files));
+    std::vector<InputFile> found = list_files({&path, 1}, Walk::kRecursive, is_excluded);
+    inputs.files.insert(inputs.files.end(), std::move_iterator(found.begin()),
+                        std::move_iterator(found.end()));
     inputs.needed_paths.push_back(path);
   }
   if (inputs.needed_paths.empty()) inputs.errors.push_back({"--exclude leaves out every path"});
