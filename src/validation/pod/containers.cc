@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "validation/pod/parts.h"
+#include "validation/unrolled.h"
 #include "validation/values.h"
 
 namespace usher::validation::pod {
@@ -214,7 +215,7 @@ constexpr Rule kContainersOfSpec[] = {
 
 }  // namespace
 
-void validate_containers(const Field& spec) { spec.check(kContainersOfSpec); }
+void validate_containers(const Field& spec) { unrolled<kContainersOfSpec>(spec); }
 
 void validate_image_spacing(const Field& image) {
   if (trim_space(image.text()).size() != image.size()) {

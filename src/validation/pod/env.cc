@@ -4,6 +4,7 @@
 #include "validation/paths.h"
 #include "validation/pod/downward_api.h"
 #include "validation/pod/parts.h"
+#include "validation/unrolled.h"
 #include "validation/values.h"
 
 namespace usher::validation::pod {
@@ -138,7 +139,7 @@ constexpr Rule kFileKeyVolume[] = {{"fileKeyRef", if_set, at("volumeName"), chec
 
 }  // namespace
 
-void validate_environment(const Field& container) { container.check(kEnvironment); }
+void validate_environment(const Field& container) { unrolled<kEnvironment>(container); }
 
 void validate_file_key_volumes(const Field& container) {
   const auto reads_file = [](Value variable) { return variable["valueFrom"].find("fileKeyRef"); };

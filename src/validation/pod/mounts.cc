@@ -6,6 +6,7 @@
 #include "validation/paths.h"
 #include "validation/pod/parts.h"
 #include "validation/storage/volumes.h"
+#include "validation/unrolled.h"
 
 namespace usher::validation::pod {
 namespace {
@@ -159,7 +160,7 @@ ValidVolumes validate_volumes(const Field& list) {
   ArenaVector<bool> is_taken(list.arena(), list.size());
   for (const Field& volume : list.items()) {
     is_taken.push_back(false);
-    const bool is_valid = volume.check(kVolume);
+    const bool is_valid = volume.check(unrolled<kVolume>);
     const Field name = volume["name"];
     const size_t first = list.run().lists.find(list.value(), "name", name.value()).value();
     if (is_taken[first]) {
@@ -168,11 +169,11 @@ ValidVolumes validate_volumes(const Field& list) {
       is_taken[first] = true;
       valid.push_back(volume.value());
     }
-    volume.check(kClaimOfVolume);
+    unrolled<kClaimOfVolume>(volume);
   }
   return {valid.build()};
 }
 
-void validate_mounts_and_devices(const Field& container) { container.check(kMountsAndDevices); }
+void validate_mounts_and_devices(const Field& container) { unrolled<kMountsAndDevices>(container); }
 
 }  // namespace usher::validation::pod

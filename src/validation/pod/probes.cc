@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "kube/edit.h"
 #include "validation/pod/parts.h"
+#include "validation/unrolled.h"
 #include "validation/values.h"
 
 namespace usher::validation::pod {
@@ -46,8 +47,11 @@ struct Action {
 };
 
 constexpr Action kActions[] = {
-    {"exec", kExec},   {"httpGet", kHttpGet}, {"tcpSocket", kSocket},
-    {"grpc", kSocket}, {"sleep", kSleep},
+    {"exec", kExec},
+    {"httpGet", unrolled<kHttpGet>},
+    {"tcpSocket", unrolled<kSocket>},
+    {"grpc", kSocket},
+    {"sleep", kSleep},
 };
 
 void check_handler(const Field& handler) {
@@ -95,6 +99,6 @@ constexpr Rule kHooksAndProbes[] = {
 
 }  // namespace
 
-void validate_hooks_and_probes(const Field& container) { container.check(kHooksAndProbes); }
+void validate_hooks_and_probes(const Field& container) { unrolled<kHooksAndProbes>(container); }
 
 }  // namespace usher::validation::pod

@@ -63,7 +63,7 @@ Scope::Scope(const Field& whole, bool of_pod)
 void check_containers(const Field& spec, const Step& step) {
   for (const Key list : kContainerLists) {
     if (!spec.value().find(list)) continue;
-    for (const Field& container : spec[list].items()) container.check(step);
+    for (const Field& container : spec[list].items()) container.outliving_children().check(step);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "validation/paths.h"
 #include "validation/pod/parts.h"
+#include "validation/unrolled.h"
 
 namespace usher::validation::pod {
 namespace {
@@ -182,9 +183,9 @@ void validate_unix_id(const Field& id) {
   }
 }
 
-void validate_pod_security(const Field& context) { context.check(kPodSecurity); }
+void validate_pod_security(const Field& context) { unrolled<kPodSecurity>(context); }
 
-void validate_container_security(const Field& context) { context.check(kContainerSecurity); }
+void validate_container_security(const Field& context) { unrolled<kContainerSecurity>(context); }
 
 void validate_host_users(const Field& spec) {
   if (has_own_users(spec)) spec.check(kWithOwnUsers);

@@ -2,6 +2,7 @@
 #include "validation/network/addresses.h"
 #include "validation/pod/parts.h"
 #include "validation/pod/pod.h"
+#include "validation/unrolled.h"
 
 namespace usher::validation::pod {
 namespace {
@@ -118,12 +119,12 @@ constexpr Rule kTemplate[] = {
 
 void validate_spec(const Field& spec) {
   const ValidVolumes volumes = validate_volumes(spec["volumes"]);
-  spec.with(&volumes).check(kSpec);
+  unrolled<kSpec>(spec.with(&volumes));
 }
 
 void validate_template(const Field& pod_template) {
   const Scope scope(pod_template, /*of_pod=*/false);
-  pod_template.with(&scope).check(kTemplate);
+  unrolled<kTemplate>(pod_template.with(&scope));
 }
 
 void validate_template_metadata(const Field& pod_template) {

@@ -13,6 +13,7 @@
 #include "validation/pod/pod.h"
 #include "validation/resources.h"
 #include "validation/storage/volumes.h"
+#include "validation/unrolled.h"
 
 namespace usher::validation::pod {
 namespace {
@@ -88,6 +89,8 @@ constexpr Rule kContainerWarnings[] = {
     {"resources", kResourceWarnings},
     {"env", each, warn_of_hidden_variable},
 };
+
+void warn_of_containers(const Field& spec) { check_containers(spec, unrolled<kContainerWarnings>); }
 
 // How two definitions of one port and protocol get in each other's way; empty if they do not.
 std::string_view port_clash(Value a, Value b) {
@@ -190,7 +193,7 @@ constexpr Rule kSpecWarnings[] = {
     {"imagePullSecrets", each, at("name"), warn_of_repeat},
     {"imagePullSecrets", each, at("name"), if_empty, warn(R"(invalid empty name "")")},
     {"overhead", if_set, each_value, warn_of_fractional_bytes},
-    {"", each_container<kContainerWarnings>},
+    {"", warn_of_containers},
     {"", warn_of_ports},
     {"terminationGracePeriodSeconds", when(is_negative),
      warn("must be >= 0; negative values are invalid and will be treated as 1")},
@@ -212,7 +215,7 @@ void warn_of_node_selector(const Field& selector) {
   for (const Field& term : selector["nodeSelectorTerms"].items()) term.check(kNodeTermWarnings);
 }
 
-void warn_of_pod(const Field& whole) { whole.check(kWarnings); }
+void warn_of_pod(const Field& whole) { unrolled<kWarnings>(whole); }
 
 void warn_of_template(const Field& pod_template) {
   warn_of_pod(pod_template);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "validation/map_lookup.h"
 #include "validation/paths.h"
+#include "validation/unrolled.h"
 
 namespace usher::validation::storage {
 namespace {
@@ -148,7 +149,7 @@ void check_one_source(const Field& holder, std::span<const SourceType> types) {
   if (!has_source) holder.required("must specify a volume type");
 }
 
-void warn_of_retired_source(const Field& holder) { holder.check(kRetiredSources); }
+void warn_of_retired_source(const Field& holder) { unrolled<kRetiredSources>(holder); }
 
 void aws_disk(const Field& source) { source.check(kAwsDisk); }
 void azure_disk(const Field& source) { source.check(kAzureDisk); }

@@ -7,6 +7,7 @@
 #include "validation/metadata.h"
 #include "validation/paths.h"
 #include "validation/storage/sources.h"
+#include "validation/unrolled.h"
 #include "validation/values.h"
 
 namespace usher::validation::storage {
@@ -124,6 +125,6 @@ constexpr Rule kVolumeListWarnings[] = {
 
 void validate_volume_source(const Field& volume) { check_one_source(volume, kVolumeSources); }
 
-void warn_of_volumes(const Field& list) { list.check(kVolumeListWarnings); }
+void warn_of_volumes(const Field& list) { unrolled<kVolumeListWarnings>(list); }
 
 }  // namespace usher::validation::storage

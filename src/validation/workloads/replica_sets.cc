@@ -4,6 +4,7 @@
 #include "formats/number_text.h"
 #include "validation/metadata.h"
 #include "validation/pod/pod.h"
+#include "validation/unrolled.h"
 #include "validation/workloads/common.h"
 #include "validation/workloads/workloads.h"
 
@@ -27,7 +28,7 @@ void selector_and_template(const Field& spec) {
     selector.invalid("invalid label selector");
     return;
   }
-  spec.check(kReplicatedTemplate);
+  unrolled<kReplicatedTemplate>(spec);
   runs_for_ever(spec, "ReplicaSet");
 }
 
@@ -129,7 +130,7 @@ constexpr Rule kReplicationController[] = {
 
 }  // namespace
 
-void validate_deployment(const Field& object) { object.check(kDeployment); }
+void validate_deployment(const Field& object) { unrolled<kDeployment>(object); }
 
 void validate_replica_set(const Field& object) { object.check(kReplicaSet); }
 
