@@ -115,6 +115,27 @@ class OwnCases(RecordedCases):
     def test_lint(self):
         self.for_each_file("lint", self.assert_lint)
 
+    def test_lint_of_the_crds_that_were_created(self):
+        def compare(named):
+            release, request = named
+            # A valid CRD without rules is left out of the report, which must not be empty.
+            rows = UsherAnswers(release).lint([cases.binding("b"), request["object"]])
+            refusal = next((row["message"] for row in rows if not row["valid"]), None)
+            if request.get("varies"):
+                return request["name"], request["answer"]["allowed"], refusal is None
+            return request["name"], request["answer"].get("message"), refusal
+
+        created = [
+            (scenario.get("release", programs.KUBERNETES), request)
+            for path in sorted((OWN_CASES / "validation").iterdir())
+            for scenario in cases.load(path)
+            if not any(item["kind"] == cases.POLICY for item in scenario.get("state", []))
+            for request in scenario["requests"]
+            if chain.operation_of(request) == "CREATE"
+            and request["object"]["kind"] == "CustomResourceDefinition"
+        ]
+        self.assert_same(in_parallel(compare, created))
+
     def test_admission(self):
         self.for_each_file("admission", self.assert_admission)
 

@@ -1,6 +1,8 @@
 #include "admission/lint_crd.h"
 
+#include "kube/strategy/gated_fields.h"
 #include "kube/strategy/stored.h"
+#include "kube/strategy/write.h"
 #include "schema/definition/definition.h"
 #include "validation/validate.h"
 
@@ -10,17 +12,22 @@ namespace {
 kube::Reply reply_to_creation(const Manifest& manifest, const StateContents& state, Arena& arena) {
   kube::Reply reply;
   kube::ResolvedKind resolved = state.catalog->resolve(arena, manifest.value());
-  kube::Decoded prepared =
-      resolved.refusal
-          ? kube::Decoded{{}, std::move(resolved.refusal)}
-          : kube::as_stored(arena, *resolved.kind, manifest.value(), {state.stored->release});
-  if (prepared.refusal) {
-    reply.refuse(*std::move(prepared.refusal));
+  const kube::Reading reading =
+      kube::is_export(manifest.value()) ? kube::Reading::kStored : kube::Reading::kStrict;
+  kube::Decoded sent = resolved.refusal
+                           ? kube::Decoded{{}, std::move(resolved.refusal)}
+                           : kube::decode(arena, *resolved.kind, manifest.value(), reading);
+  if (sent.refusal) {
+    reply.refuse(*std::move(sent.refusal));
     return reply;
   }
-  kube::AdmissionRequest request = kube::creation_of(*resolved.kind, prepared.object, "");
+  // Not as it would be stored: that drops empty keywords, some of which are refused.
+  kube::AdmissionRequest request = kube::creation_of(*resolved.kind, sent.object, "");
   request.release = state.stored->release;
-  validation::validate(request, manifest.value(), prepared.object, state, state.stored->libraries,
+  kube::receive_object(request, arena);
+  kube::drop_gated_fields(request, arena);
+  kube::apply_strategy(request, arena);
+  validation::validate(request, manifest.value(), sent.object, state, state.stored->libraries,
                        arena, reply);
   return reply;
 }

@@ -29,6 +29,10 @@ bool semantically_equal(Arena& arena, const Schema& schema, Value a, Value b) {
       return semantically_equal(arena, *each.schema, a[each.name], b[each.name]);
     });
   }
+  // A CRD's `items` and `additionalProperties`, where they hold a schema.
+  if (schema.type == SchemaType::kAny && schema.items && a.is_map() && b.is_map()) {
+    return semantically_equal(arena, *schema.items, a, b);
+  }
   return same_value(a, b);
 }
 

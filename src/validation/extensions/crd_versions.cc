@@ -6,6 +6,7 @@
 
 #include "base/utf8.h"
 #include "document/builder.h"
+#include "kube/equality.h"
 #include "policy/reader.h"
 #include "schema/definition/definition.h"
 #include "schema/dotted_path.h"
@@ -37,7 +38,11 @@ Versions::Versions(const Field& spec) : precedents(schema::Precedents::of(schema
   const std::span<const Value> all = spec.value()["versions"].items();
   for (const char* part :
        {"schema", "subresources", "additionalPrinterColumns", "selectableFields"}) {
-    const auto has_first = [&](Value version) { return same_value(version[part], all[0][part]); };
+    const kube::Schema& type = *spec["versions"].schema()->items->find(part)->schema;
+    const auto has_first = [&](Value version) {
+      return same_value(version[part], all[0][part]) ||
+             kube::semantically_equal(spec.arena(), type, version[part], all[0][part]);
+    };
     if (std::ranges::all_of(all, has_first)) shared_parts.emplace_back(part);
   }
   for (const Value old : spec.old()["versions"].items())
