@@ -102,6 +102,32 @@ class OneChange(ChangeTest):
         self.write("p.json", no_token + stream(core("ServiceAccount", "web")))
         self.assert_status_in_any_order(1, pod, account)
 
+    def test_a_service_is_held_to_the_ranges_of_the_state_and_the_change(self):
+        def ranges(name, *cidrs):
+            named = core("ServiceCIDR", name, spec={"cidrs": cidrs})
+            return named | {"apiVersion": "networking.k8s.io/v1"}
+
+        def service(**spec):
+            return core("Service", "a", spec={"ports": [{"port": 80}], **spec})
+
+        far, ipv6 = service(clusterIP="10.200.0.9"), service(ipFamilies=["IPv6"])
+        self.write("p.json", policy("true").replace("configmaps", "services"))
+        self.assertEqual(self.status(far, ipv6), 0)
+
+        rules = policy("true").replace("configmaps", "services")
+        self.write("p.json", rules + stream(ranges("kubernetes", "10.96.0.0/16")))
+        self.assertEqual(self.status(far), 1)
+        self.assert_status_in_any_order(0, far, ranges("more", "10.200.0.0/24"))
+        self.assert_status_in_any_order(1, ipv6, ranges("more", "fd00::/112"))
+        # That release has the ranges, though not the kind.
+        self.assertEqual(self.status(ipv6, flags=["--kubernetes-version", "1.30"]), 1)
+        self.assertEqual(self.status(service(), flags=["--kubernetes-version", "1.30"]), 0)
+
+        self.write("p.json", rules + stream(ranges("kubernetes", "10.96.0.0")))
+        done, _ = self.check("-", stdin=stream(far))
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("p.json:3: error: spec.cidrs must list one or two", done.stderr)
+
     def test_a_change_cannot_bring_its_own_permission(self):
         self.write("p.json", policy("authorizer.group('').resource('x').check('get').allowed()"))
         grant = {

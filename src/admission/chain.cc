@@ -12,6 +12,7 @@
 #include "formats/wording.h"
 #include "kube/edit.h"
 #include "kube/strategy/metadata.h"
+#include "kube/strategy/service.h"
 #include "kube/strategy/write.h"
 #include "kyverno/judge.h"
 #include "plugins/pod_security/labels.h"
@@ -162,6 +163,7 @@ void Chain::run_mutating_policies() {
 
 void Chain::prepare_for_storage() {
   findings_.stage = kube::kStrategyStage;
+  kube::note_service_ranges(request_, cluster_.objects());
   for (kube::DroppedField& field : kube::drop_gated_fields(request_, arena_)) {
     findings_.objections.push_back(objection_to(std::move(field), request_.release));
   }

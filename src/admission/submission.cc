@@ -2,6 +2,7 @@
 
 #include "admission/review.h"
 #include "kube/api/convert.h"
+#include "kube/strategy/service.h"
 #include "kube/strategy/write.h"
 #include "kube/workload.h"
 #include "plugins/plugin.h"
@@ -189,6 +190,7 @@ kube::StoreOptions store_options(const kube::Cluster& cluster, const kube::Relea
             // time.
             kube::Reply ignored;
             plugins::run_plugins(&plugins::Plugin::mutate, {request, cluster, arena, ignored});
+            kube::note_service_ranges(request, cluster.objects());
           }};
 }
 

@@ -63,7 +63,9 @@ std::vector<Resource> rbac_resources() {
 
 std::vector<Resource> plugin_resources() {
   return built_in_resources([](const kube::Kind& kind) {
-    return kube::stored_kind_of(kind) && !kind.is("", "Namespace") && !kind.is("", "ResourceQuota");
+    using enum kube::StoredKind;
+    const std::optional<kube::StoredKind> stored = kube::stored_kind_of(kind);
+    return stored && stored != kNamespace && stored != kResourceQuota && stored != kServiceCidr;
   });
 }
 

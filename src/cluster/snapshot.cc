@@ -52,6 +52,9 @@ class SnapshotTaker {
     for (const Resource& resource : rbac_resources()) add(fetch_all(client_, resource));
     for (const Resource& resource : plugin_resources()) add(fetch_all(client_, resource));
     add_quotas();
+    if (snapshot_.kubernetes_minor >= 33) {
+      add(fetch_all(client_, Resource::built_in("networking.k8s.io/v1", "ServiceCIDR")));
+    }
     // They change no verdict of usher's, but `check` says that they might change the cluster's.
     for (const char* kind : {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}) {
       const auto webhooks =

@@ -53,6 +53,13 @@ TEST_F(SnapshotTest, TakesOnceAndInOrderTheParametersThatBindingsCouldChoose) {
                           "namespaces/y/configmaps/a"));
 }
 
+TEST_F(SnapshotTest, TakesTheRangesOfServicesFromAReleaseThatServesThem) {
+  api_->on("/apis/networking.k8s.io/v1/servicecidrs", list_of({named("kubernetes", "")}));
+  EXPECT_THAT(places(take(), "ServiceCIDR"), ElementsAre("servicecidrs/kubernetes"));
+  api_->replace("/version", R"({"minor":"32"})");
+  EXPECT_THAT(places(take(), "ServiceCIDR"), ElementsAre());
+}
+
 TEST_F(SnapshotTest, AQuotaIsTheSameWhateverIsUsed) {
   const auto quota_when_used = [&](int pods) {
     api_->on(

@@ -59,6 +59,7 @@ struct AdmissionRequest {
   Value options;
   int64_t now = 0;                    // Unix seconds.
   Release release = kDefaultRelease;  // Of the server that is asked.
+  Value service_ranges;               // For a Service: ClusterObjects::default_service_ranges().
 
   bool is_for_namespace() const { return resource->is("", "Namespace"); }
   // False for a Scale, an Eviction and the like, which have one version whatever the resource's.

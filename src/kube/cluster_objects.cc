@@ -61,6 +61,10 @@ Value ClusterObjects::default_storage_class() const {
                            "storageclass.beta.kubernetes.io/is-default-class"});
 }
 
+Value ClusterObjects::default_service_ranges() const {
+  return find(StoredKind::kServiceCidr, "", "kubernetes")["spec"]["cidrs"];
+}
+
 Value ClusterObjects::default_ingress_class() const {
   return newest_annotated(list(StoredKind::kIngressClass, ""),
                           {"ingressclass.kubernetes.io/is-default-class"});

@@ -20,14 +20,16 @@ enum class StoredKind : uint8_t {
   kStorageClass,
   kIngressClass,
   kResourceQuota,
+  kServiceCidr,
   kNode,
   kPod,
 };
 
 // In the order of StoredKind.
 inline constexpr std::string_view kStoredKindNames[] = {
-    "Namespace",    "ServiceAccount", "LimitRange",    "PriorityClass", "RuntimeClass",
-    "StorageClass", "IngressClass",   "ResourceQuota", "Node",          "Pod"};
+    "Namespace",    "ServiceAccount", "LimitRange",   "PriorityClass",
+    "RuntimeClass", "StorageClass",   "IngressClass", "ResourceQuota",
+    "ServiceCIDR",  "Node",           "Pod"};
 
 // Those that configure admission, and so belong in a snapshot and count as part of a change. Nodes
 // and Pods are many and seldom matter, so usher knows only those that the state is given.
@@ -52,6 +54,9 @@ class ClusterObjects {
   Value default_priority_class() const;
   Value default_storage_class() const;
   Value default_ingress_class() const;
+
+  // The server's own ranges for Services, one for each IP family. Null if they are not known.
+  Value default_service_ranges() const;
 };
 
 }  // namespace usher::kube

@@ -74,8 +74,6 @@ class DamagedObjects(unittest.TestCase):
         comparison = objects.Comparison(Random(SEED), programs.KUBERNETES)
         # The server's controllers write to these in their own time, so no seed would repeat a run.
         comparison.kinds_not_updated = ("APIService", "CustomResourceDefinition")
-        # usher takes the cluster to have the IP families that a Service asks for.
-        comparison.server_flags = ("--service-cluster-ip-range=10.96.0.0/16,fd00:96::/112",)
         comparison.run(1500)
         score = comparison.score
         # A Binding is admitted only for a Pod that the server holds.

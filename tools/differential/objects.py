@@ -14,7 +14,7 @@ from typing import Any
 from harness import ROOT, Json, cases, chain
 from harness.api import CONNECTION_ERRORS, Refused
 from harness.chain_server import ChainServer
-from harness.control_plane import ControlPlane
+from harness.control_plane import SERVICE_RANGE, ControlPlane
 from harness.usher_answers import UsherAnswers
 
 from differential.api_types import ApiTypes, Path
@@ -26,6 +26,10 @@ _UPDATES_OF_EACH_OBJECT = 8
 _LARGEST_OBJECT = 5000  # Characters of JSON.
 # Go walks a map of two keys in the same order 7 times in 8, so another order is slow to show.
 _TRIES, _TRIES_FOR_ANOTHER_ORDER = 4, 64
+
+_SERVICE_RANGES = cases.document(
+    "networking.k8s.io/v1", "ServiceCIDR", "kubernetes", spec={"cidrs": [SERVICE_RANGE]}
+)
 
 # These choose the endpoint, or are the server's own.
 _FIXED: list[Path] = [
@@ -53,7 +57,6 @@ class Comparison:
     def __init__(self, random: Random, release: str, only_kinds: list[str] | None = None) -> None:
         self.score = Score()
         self.kinds_not_updated: tuple[str, ...] = ()
-        self.server_flags: tuple[str, ...] = ()
         self._random, self._release, self._only_kinds = random, release, only_kinds
         # For each field of the API, the valid objects that have it or could have it.
         self._valid: dict[tuple[str, str], list[Json]] = defaultdict(list)
@@ -61,7 +64,7 @@ class Comparison:
 
     def run(self, count: int) -> None:
         """Compares `count` more requests, on a new server."""
-        with ControlPlane(self.server_flags, version=self._release) as plane:
+        with ControlPlane(version=self._release) as plane:
             if not self._valid:
                 self._read_examples(ApiTypes(plane.api))
             server, updates = ChainServer(plane), round(count * _SHARE_OF_UPDATES)
@@ -170,7 +173,8 @@ class Comparison:
     def _compare(self, server: ChainServer, requests: list[Json]) -> None:
         answered = [request for request in requests if "answer" in request]
         self.score.unanswered += len(requests) - len(answered)
-        answers = chain.usher_answers(UsherAnswers(self._release), {"requests": answered})
+        scenario = {"state": [_SERVICE_RANGES], "requests": answered}
+        answers = chain.usher_answers(UsherAnswers(self._release), scenario)
         for request, ours in zip(answered, answers, strict=True):
             theirs = [request["answer"]]
             tries = _TRIES_FOR_ANOTHER_ORDER if words_of(ours) == words_of(theirs[0]) else _TRIES

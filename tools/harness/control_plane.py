@@ -19,6 +19,7 @@ from harness.api import CONNECTION_ERRORS, Api, wait_for
 TYPE_CHECKING = "validatingadmissionpolicy-status-controller"
 SERVICE_ACCOUNTS = "serviceaccount-controller"
 ROLE_AGGREGATION = "clusterrole-aggregation-controller"
+SERVICE_RANGE = "10.96.0.0/16"
 
 _AUDIT_WRITES = """
 apiVersion: audit.k8s.io/v1
@@ -97,7 +98,7 @@ class ControlPlane:
             "service-account-issuer": "https://kubernetes.default.svc",
             "service-account-key-file": self.folder / "signing.key",
             "service-account-signing-key-file": self.folder / "signing.key",
-            "service-cluster-ip-range": "10.96.0.0/16",
+            "service-cluster-ip-range": SERVICE_RANGE,
             "endpoint-reconciler-type": "none",
             "allow-privileged": "true",
         }

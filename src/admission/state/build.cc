@@ -8,6 +8,7 @@
 #include "admission/submission.h"
 #include "admission/undefined_namespace.h"
 #include "cel/value.h"
+#include "formats/ip_address.h"
 #include "formats/wording.h"
 #include "kube/api/convert.h"
 #include "kube/strategy/stored.h"
@@ -250,8 +251,14 @@ class StateBuilder {
 
   void add_object(const ManifestPtr& manifest) {
     const kube::ResolvedKind resolved = stored_->catalog.resolve(stored_->arena, manifest->value());
-    if (resolved.refusal) return refuse(*manifest, *resolved.refusal);
-    const kube::Kind* kind = resolved.kind;
+    // A release that lacks this kind still has the ranges that it tells of.
+    const bool has_ranges =
+        manifest->api_version() == "networking.k8s.io/v1" && manifest->kind() == "ServiceCIDR";
+    if (has_ranges) check_service_ranges(*manifest);
+    if (resolved.refusal && !has_ranges) return refuse(*manifest, *resolved.refusal);
+    const kube::Kind* kind =
+        resolved.refusal ? kube::find_built_in_kind(manifest->api_version(), manifest->kind())
+                         : resolved.kind;
     const std::vector<policy::ParamKind> as_params = wanted_versions(*kind);
     if (kind->is("", "Node")) add_resident(kube::StoredKind::kNode, *kind, *manifest);
     if (kind->is("", "Pod")) add_resident(kube::StoredKind::kPod, *kind, *manifest);
@@ -285,6 +292,14 @@ class StateBuilder {
     for (const policy::ParamKind& version : as_params) {
       add_param(version, *kind, *manifest, prepared.object);
     }
+  }
+
+  void check_service_ranges(const Manifest& manifest) {
+    const std::span<const Value> ranges = manifest.value()["spec"]["cidrs"].items();
+    const auto is_range = [](Value range) { return bool(formats::IpNetwork::parse(range.text())); };
+    if (ranges.size() <= 2 && std::ranges::all_of(ranges, is_range)) return;
+    built_.errors.push_back({"spec.cidrs must list one or two ranges, such as 10.96.0.0/16",
+                             manifest.file(), manifest.line_of(Path{"spec", "cidrs"})});
   }
 
   // A folder of policies may hold Pods as examples, so a malformed or repeated one is no error.

@@ -1,4 +1,5 @@
-// A Service's defaults, and its addresses and ports on a cluster with IPv4 first.
+// A Service's defaults, and its addresses and ports. A cluster whose ranges are not known has IPv4,
+// and IPv6 only for a Service that insists.
 
 #include "kube/strategy/service.h"
 
@@ -8,7 +9,7 @@
 #include <map>
 #include <set>
 
-#include "base/text.h"
+#include "formats/ip_address.h"
 #include "kube/decode/defaults.h"
 #include "kube/edit.h"
 #include "kube/strategy/strategy.h"
@@ -41,22 +42,24 @@ void release_second_family(MapBuilder& spec, Value old) {
   }
 }
 
-bool suits_any_family(const MapBuilder& spec) {
-  return spec["clusterIP"].text() == "None" && !spec.find("selector");
-}
-
-void choose_ip_families(MapBuilder& spec) {
+void choose_ip_families(MapBuilder& spec, const Write& write) {
+  const std::span<const Value> ranges = write.request.service_ranges.items();
   const bool headless = spec["clusterIP"].text() == "None";
   const std::span<const Value> addresses = spec["clusterIPs"].items();
   for (size_t i = spec["ipFamilies"].size(); !headless && i < std::min<size_t>(addresses.size(), 2);
        ++i) {
-    append(spec, "ipFamilies", str(contains(addresses[i].text(), ':') ? "IPv6" : "IPv4"));
+    append(spec, "ipFamilies", str(ip_family_of(addresses[i])));
   }
-  if (!spec.find("ipFamilies")) append(spec, "ipFamilies", str("IPv4"));
+  if (!spec.find("ipFamilies")) {
+    append(spec, "ipFamilies", str(ranges.empty() ? "IPv4" : ip_family_of(ranges[0])));
+  }
 
   const std::string_view policy = spec["ipFamilyPolicy"].text();
-  const bool both =
-      policy == "RequireDualStack" || (suits_any_family(spec) && policy != "SingleStack");
+  const bool may_have_both =
+      suits_any_family(spec) ||
+      (ranges.size() > 1 && !keeps_preferred_families(spec, write.old["spec"])) ||
+      (ranges.empty() && policy == "RequireDualStack");
+  const bool both = may_have_both && policy != "SingleStack";
   if (both && spec["ipFamilies"].size() == 1) {
     const bool v4_first = spec["ipFamilies"].items()[0].text() == "IPv4";
     append(spec, "ipFamilies", str(v4_first ? "IPv6" : "IPv4"));
@@ -65,7 +68,7 @@ void choose_ip_families(MapBuilder& spec) {
 
 void allocate_cluster_ips(MapBuilder& spec, const Write& write) {
   release_second_family(spec, write.old["spec"]);
-  choose_ip_families(spec);
+  choose_ip_families(spec, write);
   if (spec["clusterIP"].text() == "None") return;
   const uint64_t host = 256 + write.placeholders.number(65'000);
   const std::span<const Value> families = spec["ipFamilies"].items();
@@ -199,6 +202,12 @@ void defaults::service_spec(MapBuilder& spec) {
   if (type == "LoadBalancer") {
     set_default(spec, "allocateLoadBalancerNodePorts", Value::boolean(true));
   }
+}
+
+std::string_view ip_family_of(Value address) {
+  const std::string_view text = address.text();
+  const auto parsed = formats::IpAddress::parse_lenient(text.substr(0, text.find('/')));
+  return parsed && !parsed->unmapped().is_v4() ? "IPv6" : "IPv4";
 }
 
 void request_addresses(MapBuilder& spec, Value old) {

@@ -19,6 +19,11 @@ bool can_allocate(const Field& service);
 void keeps_cluster_ips(const Field& spec);
 bool is_headless(Value spec);
 
+// service_ranges.cc
+void addresses_suit_cluster(const Field& spec);  // As it was requested.
+void families_suit_cluster(const Field& spec);   // As the strategy completed it.
+void new_addresses_are_in_range(const Field& addresses);
+
 // load_balancer.cc
 void validate_service_status(const Field& service);
 void validate_ingress_status(const Field& ingress);

@@ -1,6 +1,6 @@
 // What the server checks as it gives a Service its addresses and node ports. Like a dry run, this
-// accepts a node port outside the cluster's range. Nor does it know the cluster's range of
-// addresses, its IP families, or what other Services have taken.
+// accepts a node port outside the cluster's range. Nor does it know what other Services have
+// taken.
 
 #include <fmt/core.h>
 
@@ -82,6 +82,7 @@ void requested_addresses(const Field& spec) {
   if (!spec.check(kAddressFields)) return;
   policy_suits(spec["clusterIPs"], "cluster IP", "cluster IPs");
   policy_suits(spec["ipFamilies"], "IP family", "IP families");
+  addresses_suit_cluster(spec);
 }
 
 void refuse_internally(const Field& field, std::string_view reason, std::string message) {
@@ -146,7 +147,11 @@ void allocation(const Field& spec) {
   if (!kube::has_cluster_ip(type)) return;
   MapBuilder requested(spec.arena(), spec.run().sent["spec"], 4);
   kube::request_addresses(requested, spec.old());
-  if (!spec.with_value(requested.build()).check(requested_addresses)) return;
+  const Field as_requested = spec.with_value(requested.build());
+  if (!as_requested.check(requested_addresses) || !spec.check(families_suit_cluster) ||
+      !as_requested["clusterIPs"].check(new_addresses_are_in_range)) {
+    return;
+  }
   if (kube::has_node_ports(type)) node_ports(spec);
 }
 
