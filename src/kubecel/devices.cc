@@ -62,6 +62,8 @@ cel::Environment device_environment(cel::Environment libraries, bool can_share) 
 
 bool is_attribute_type(const cel::Type& type) { return type == kAttributeType; }
 
-uint64_t estimate_device_cost(const cel::Ast& ast) { return estimate_cost(ast, size_in_device); }
+uint64_t estimate_device_cost(const cel::Ast& ast) {
+  return estimate_cost(ast, size_in_device, {});
+}
 
 }  // namespace usher::kubecel

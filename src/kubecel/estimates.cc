@@ -102,8 +102,13 @@ MaybeEstimate estimate_library_equality(const EstimatedCall& call) {
   return CallEstimate{call.most(1) == cel::kUnbounded ? 1 : scans_of(call.most(1))};
 }
 
+// Earlier releases lack this many of the first.
+constexpr size_t kAddedIn132 = 2;
+
 constexpr cel::EstimateRule kLibraryEstimates[] = {
     {"_==_", estimate_library_equality},
+    {"url", estimate_copy},
+    {"url", estimate_parsing<1>},
     {"check", estimate_fixed<350'000>},
     {"isSorted", estimate_walk},
     {"sum", estimate_walk},
@@ -111,7 +116,6 @@ constexpr cel::EstimateRule kLibraryEstimates[] = {
     {"max", estimate_walk},
     {"indexOf", estimate_walk},
     {"lastIndexOf", estimate_walk},
-    {"url", estimate_copy},
     {"lowerAscii", estimate_copy},
     {"upperAscii", estimate_copy},
     {"substring", estimate_copy},
@@ -137,8 +141,10 @@ constexpr cel::EstimateRule kLibraryEstimates[] = {
 
 }  // namespace
 
-uint64_t estimate_cost(const cel::Ast& ast, const cel::InputSizes& sizes) {
-  return cel::estimate_cost(ast, sizes, kLibraryEstimates);
+uint64_t estimate_cost(const cel::Ast& ast, const cel::InputSizes& sizes, Version version) {
+  return cel::estimate_cost(
+      ast, sizes, std::span(kLibraryEstimates).subspan(version.minor >= 32 ? 0 : kAddedIn132),
+      version.minor >= 33 ? cel::SizeTracking::kFull : cel::SizeTracking::kByPath);
 }
 
 }  // namespace usher::kubecel

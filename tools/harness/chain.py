@@ -54,8 +54,6 @@ def without_values(answer: Json) -> Json:
     """Without the values and diffs that a message prints, which before 1.34 are in Go's syntax."""
     if "message" not in answer:
         return answer
-    if "estimated rule cost" in answer["message"]:  # usher has only 1.34's estimates.
-        return outcome(answer)
     rest, kept = answer["message"].partition("\n")[0], ""
     while found := _BEFORE_VALUE.search(rest):
         kept += rest[: found.end()]

@@ -35,6 +35,11 @@ struct Estimate {
   std::optional<SizeRange> last_resort = {};  // The size, if neither does.
 };
 
+struct Local {
+  Estimate estimate;           // Of reading it.
+  std::string_view step = {};  // If set, each reading adds it to the path anew.
+};
+
 uint64_t total(std::initializer_list<uint64_t> costs) {
   uint64_t sum = 0;
   for (const uint64_t cost : costs) sum = saturated_sum(sum, cost);
@@ -51,11 +56,12 @@ std::optional<EntrySizes> either(const std::optional<EntrySizes>& a,
   return EntrySizes{a->is_list, either(a->key, b->key), either(a->value, b->value)};
 }
 
-bool has_unit_size(const Type& type) {
+bool has_unit_size(const Type& type, SizeTracking tracking) {
   using enum TypeKind;
   constexpr TypeKind kScalars[] = {kBool, kInt, kUint, kDouble, kDuration, kTimestamp};
-  return type.kind == kOptional ? has_unit_size(*type.parameters[0])
-                                : contains(kScalars, type.kind);
+  return type.kind == kOptional && tracking == SizeTracking::kFull
+             ? has_unit_size(*type.parameters[0], tracking)
+             : contains(kScalars, type.kind);
 }
 
 bool may_take(const Type* declared, const Type* given) {
@@ -81,15 +87,16 @@ bool may_be_taken(const Overload& overload, const Expr& call) {
 // The depth of its recursion is bounded by the parser.
 class CostEstimator {
  public:
-  CostEstimator(const Ast& ast, const InputSizes& sizes, std::span<const EstimateRule> rules)
-      : sizes_(sizes), rules_(rules), locals_(ast.local_count) {}
+  CostEstimator(const Ast& ast, const InputSizes& sizes, std::span<const EstimateRule> rules,
+                SizeTracking tracking)
+      : sizes_(sizes), rules_(rules), tracking_(tracking), locals_(ast.local_count) {}
 
   Estimate of(const Expr& expr) {
     switch (expr.kind) {
       case ExprKind::kLiteral:
         return {0, SizeRange{cost_size(expr.literal), cost_size(expr.literal)}};
       case ExprKind::kIdentifier:
-        if (expr.binding == Binding::kLocal) return locals_[static_cast<size_t>(expr.slot)];
+        if (expr.binding == Binding::kLocal) return of_local(expr);
         return {.cost = 1, .path = extended({}, expr.name)};
       case ExprKind::kSelect:
         return of_selection(expr);
@@ -134,13 +141,28 @@ class CostEstimator {
     if (const auto most = estimate.path.empty() ? std::nullopt : sizes_(estimate.path)) {
       return SizeRange{0, *most};
     }
-    return has_unit_size(*expr.type) ? SizeRange{1, 1} : estimate.last_resort;
+    return has_unit_size(*expr.type, tracking_) ? SizeRange{1, 1} : estimate.last_resort;
+  }
+
+  SizeRange known_size(const Estimate& estimate, const Expr& expr) const {
+    return size_of(estimate, expr).value_or(SizeRange());
   }
 
   // Its size is always set.
   Estimate measured(const Expr& expr) {
     Estimate estimate = of(expr);
-    estimate.size = size_of(estimate, expr).value_or(SizeRange());
+    estimate.size = known_size(estimate, expr);
+    return estimate;
+  }
+
+  // By paths alone, an operand is measured only once the others may have changed its path.
+  Estimate of_operand(const Expr& expr) { return tracks_fully() ? measured(expr) : of(expr); }
+
+  bool tracks_fully() const { return tracking_ == SizeTracking::kFull; }
+
+  Estimate of_local(const Expr& expr) {
+    auto [estimate, step] = locals_[static_cast<size_t>(expr.slot)];
+    if (!step.empty()) estimate.path = extended(estimate.path, step);
     return estimate;
   }
 
@@ -159,16 +181,16 @@ class CostEstimator {
     const TypeKind kind = expr[0].type->kind;
     if (expr.is_optional || kind == TypeKind::kOptional) return item;
     item.path = extended(operand.path, kind == TypeKind::kList ? kItemsStep : kValuesStep);
-    item.size = operand.entries ? operand.entries->value : size_of(item, expr);
+    if (tracks_fully()) item.size = operand.entries ? operand.entries->value : size_of(item, expr);
     return item;
   }
 
   Estimate of_conditional(const Expr& expr) {
     const uint64_t condition = of(expr[0]).cost;
-    const Estimate yes = measured(expr[1]);
-    const Estimate no = measured(expr[2]);
+    const Estimate yes = of_operand(expr[1]);
+    const Estimate no = of_operand(expr[2]);
     return {.cost = saturated_sum(condition, std::max(yes.cost, no.cost)),
-            .size = either(*yes.size, *no.size),
+            .size = either(known_size(yes, expr[1]), known_size(no, expr[2])),
             .entries = either(yes.entries, no.entries)};
   }
 
@@ -184,7 +206,9 @@ class CostEstimator {
       SizeRange& so_far = is_list || i % 2 == 1 ? entries.value : entries.key;
       so_far = either(so_far, *part.size);
     }
-    return {.cost = cost, .size = SizeRange{count, count}, .entries = entries};
+    return {.cost = cost,
+            .size = SizeRange{count, count},
+            .entries = tracks_fully() ? std::optional(entries) : std::nullopt};
   }
 
   uint64_t most_per_item(InputPath list) const {
@@ -206,22 +230,26 @@ class CostEstimator {
 
   Estimate of_call(const Expr& expr) {
     TimeLimit::check();
-    if (expr.name == "dyn") {
+    if (expr.name == "dyn" && tracks_fully()) {
       const Estimate inner = measured(expr[0]);
       return {.cost = saturated_sum(inner.cost, 1), .size = inner.size, .entries = inner.entries};
     }
     const size_t count = expr.children.size();
     std::array<EstimatedOperand, kMaxArguments> operands = {};
-    std::array<std::optional<EntrySizes>, kMaxArguments> entries;
+    std::array<Estimate, kMaxArguments> parts;
+    const auto describe = [&](size_t i) {
+      const bool is_list = expr[i].type->kind == TypeKind::kList;
+      operands[i] = {&expr[i], known_size(parts[i], expr[i]),
+                     is_list ? most_per_item(parts[i].path) : kUnbounded};
+    };
     Estimate call;
     for (size_t turn = 0; turn < count; ++turn) {
       const size_t i = expr.is_member ? (turn + 1) % count : turn;  // The receiver comes last.
-      const Estimate operand = measured(expr[i]);
-      call.cost = saturated_sum(call.cost, operand.cost);
-      const bool is_list = expr[i].type->kind == TypeKind::kList;
-      operands[i] = {&expr[i], *operand.size, is_list ? most_per_item(operand.path) : kUnbounded};
-      entries[i] = operand.entries;
+      parts[i] = of_operand(expr[i]);
+      call.cost = saturated_sum(call.cost, parts[i].cost);
+      if (tracks_fully()) describe(i);
     }
+    for (size_t i = 0; !tracks_fully() && i < count; ++i) describe(i);
     uint64_t dearest = 0;
     for (const Overload* overload : expr.function->overloads) {
       if (!may_be_taken(*overload, expr)) continue;
@@ -230,14 +258,14 @@ class CostEstimator {
       if (size) call.size = either(*size, call.size.value_or(*size));
     }
     call.cost = saturated_sum(call.cost, dearest);
-    if (expr.name == "_+_") call.entries = either(entries[0], entries[1]);
+    if (expr.name == "_+_") call.entries = either(parts[0].entries, parts[1].entries);
     return call;
   }
 
   // It expands to a loop over an empty list.
   Estimate of_bind(const Expr& macro) {
-    Estimate& local = locals_[static_cast<size_t>(macro.slot)];
-    local = of(macro[0]);
+    locals_[static_cast<size_t>(macro.slot)] = {of(macro[0])};
+    Estimate& local = locals_[static_cast<size_t>(macro.slot)].estimate;
     local.size = size_of(local, macro[0]);
     const uint64_t value_cost = std::exchange(local.cost, 1);
     const Estimate body = of(macro[1]);
@@ -249,7 +277,8 @@ class CostEstimator {
   // It expands to `x.hasValue() ? optional.of(bind(x.value(), body)) : optional.none()`.
   Estimate of_optional_map(const Expr& macro) {
     const uint64_t call = saturated_sum(of(macro[0]).cost, 1);
-    locals_[static_cast<size_t>(macro.slot)] = {1};
+    // A quirk: by its path alone, the variable is taken for an input.
+    locals_[static_cast<size_t>(macro.slot)] = {{1}, tracks_fully() ? "" : macro.variables[0]};
     const uint64_t wrapping = macro.macro == Macro::kOptMap ? 1 : 0;
     return {total({call, call, kNewListEstimate, of(macro[1]).cost, wrapping})};
   }
@@ -261,9 +290,16 @@ class CostEstimator {
       const bool is_value = macro.variables.size() == 1 ? is_list : i == 1;
       const std::string_view step =
           is_value ? (is_list ? kItemsStep : kValuesStep) : (is_list ? kIndicesStep : kKeysStep);
-      Estimate& local = locals_[static_cast<size_t>(macro.slot) + i];
-      local = {.cost = 1, .path = extended(range.path, step)};
-      if (range.entries) local.last_resort = is_value ? range.entries->value : range.entries->key;
+      Local& local = locals_[static_cast<size_t>(macro.slot) + i];
+      if (!tracks_fully()) {
+        const bool has_path = is_list || macro[0].type->kind == TypeKind::kMap;
+        local = has_path ? Local{{.cost = 1, .path = range.path}, step} : Local{{1}};
+        continue;
+      }
+      local = {{.cost = 1, .path = extended(range.path, step)}};
+      if (range.entries) {
+        local.estimate.last_resort = is_value ? range.entries->value : range.entries->key;
+      }
     }
   }
 
@@ -279,13 +315,15 @@ class CostEstimator {
       const uint64_t step = total({filter, body.cost, per_element});
       return total({range.cost, once, saturated_product(count.most, step)});
     };
+    // A quirk: by paths alone, even a loop that gives a boolean has the size of its range.
+    const std::optional<SizeRange> of_test = tracks_fully() ? std::nullopt : std::optional(count);
     switch (macro.macro) {
       case Macro::kAll:
-        return {cost(1, 3)};
+        return {cost(1, 3), of_test};
       case Macro::kExists:
-        return {cost(1, 4)};
+        return {cost(1, 4), of_test};
       case Macro::kExistsOne:
-        return {cost(2, 2)};
+        return {cost(2, 2), of_test};
       case Macro::kTransformMap:
         return {cost(kNewMapEstimate + 1, 3), count};
       case Macro::kTransformMapEntry:
@@ -298,14 +336,17 @@ class CostEstimator {
       default:
         return {.cost = cost(kNewListEstimate + 1, kNewListEstimate + 2),
                 .size = count,
-                .entries = EntrySizes{true, {1, 1}, {0, body.size->most}}};
+                .entries = tracks_fully()
+                               ? std::optional(EntrySizes{true, {1, 1}, {0, body.size->most}})
+                               : std::nullopt};
     }
   }
 
   const InputSizes& sizes_;
   std::span<const EstimateRule> rules_;
+  SizeTracking tracking_;
   Arena arena_;
-  std::vector<Estimate> locals_;  // Of reading each.
+  std::vector<Local> locals_;
 };
 
 }  // namespace
@@ -326,9 +367,9 @@ std::optional<uint64_t> EstimatedCall::literal_count(size_t index) const {
   return static_cast<uint64_t>(std::max<int64_t>(expr.literal.as_int(), 0));
 }
 
-uint64_t estimate_cost(const Ast& ast, const InputSizes& sizes,
-                       std::span<const EstimateRule> rules) {
-  return CostEstimator(ast, sizes, rules).of(*ast.root).cost;
+uint64_t estimate_cost(const Ast& ast, const InputSizes& sizes, std::span<const EstimateRule> rules,
+                       SizeTracking tracking) {
+  return CostEstimator(ast, sizes, rules, tracking).of(*ast.root).cost;
 }
 
 }  // namespace usher::cel

@@ -74,8 +74,12 @@ inline constexpr std::string_view kKeysStep = "@keys";
 // The path of a part of a computed value starts with that part's step.
 using InputSizes = std::function<std::optional<uint64_t>(std::span<const std::string_view> path)>;
 
+// Before 0.23, cel-go knows the size of an input by its path, but follows no size through a
+// variable, `dyn`, an optional, or the entries of what the expression builds.
+enum class SizeTracking : bool { kByPath, kFull };
+
 // `rules` come before those of CEL's own libraries.
-uint64_t estimate_cost(const Ast& ast, const InputSizes& sizes,
-                       std::span<const EstimateRule> rules);
+uint64_t estimate_cost(const Ast& ast, const InputSizes& sizes, std::span<const EstimateRule> rules,
+                       SizeTracking tracking);
 
 }  // namespace usher::cel

@@ -120,7 +120,8 @@ std::optional<cel::Program> RuleCheck::check_part(const Node& node, const RuleCo
     return std::nullopt;
   }
   const uint64_t cost = kubecel::estimate_cost(
-      program->ast(), [&](auto path) { return sizes_.most_at(node.self, path); });
+      program->ast(), [&](auto path) { return sizes_.most_at(node.self, path); },
+      definition_.version);
   const uint64_t runs =
       is_test ? node.occurrences.value_or(sizes_.most_in_a_request(node.self)) : 1;
   charge(cel::saturated_product(cost, runs), field, place / field);

@@ -21,7 +21,8 @@ class RuleCheck {
     std::optional<uint64_t> occurrences;  // The most in one object, if keywords bound them.
   };
 
-  explicit RuleCheck(const Definition& definition) : definition_(definition) {}
+  explicit RuleCheck(const Definition& definition)
+      : definition_(definition), sizes_(definition.version.minor) {}
 
   void check(const Node& node, const FieldPath& list);
   void refuse_untyped(const FieldPath& list);

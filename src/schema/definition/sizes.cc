@@ -89,7 +89,7 @@ uint64_t SchemaSizes::most_of(const kube::Schema& schema) {
     case SchemaType::kString:
       return longest_string(schema);
     case SchemaType::kIntOrString:
-      return longest_text(schema);
+      return minor_ >= 34 ? longest_text(schema) : kLargestContent;
     case SchemaType::kArray:
       return bound_in(keyword_of(schema, "maxItems"))
           .value_or(kLargestContent / (shortest_json(*schema.items) + 1));

@@ -17,6 +17,8 @@ std::optional<uint64_t> bound_in(Value keyword);
 // no keyword bounds may fill a whole request.
 class SchemaSizes {
  public:
+  explicit SchemaSizes(int minor) : minor_(minor) {}
+
   // As cel::InputSizes, for a rule whose `self` has this schema.
   std::optional<uint64_t> most_at(const kube::Schema& self, std::span<const std::string_view> path);
 
@@ -27,6 +29,7 @@ class SchemaSizes {
   uint64_t shortest_json(const kube::Schema& schema);
   uint64_t shortest_object(const kube::Schema& schema);
 
+  int minor_;  // The N of Kubernetes 1.N.
   std::unordered_map<const kube::Schema*, uint64_t> shortest_objects_;
 };
 
