@@ -36,6 +36,7 @@ class FolderWalk {
     }
     if (error) files_.push_back({folder.string(), false, "cannot read it: " + error.message()});
     std::ranges::sort(entries, {}, &Found::path);
+    if (files_.empty()) files_.reserve(entries.size());
     for (Found& entry : entries) visit_entry(std::move(entry));
   }
 

@@ -52,8 +52,9 @@ class Layout {
   void list(Inputs& inputs) {
     const bool is_plain =
         charts_.empty() && kustomizations_.empty() && !selection_.are_changed_files;
+    if (is_plain) return files_.swap(inputs.files);
     for (InputFile& file : files_) {
-      if (is_plain || file.named_outright || place(file, inputs)) {
+      if (file.named_outright || place(file, inputs)) {
         inputs.files.push_back(std::move(file));
       }
     }

@@ -103,18 +103,20 @@ void check_used_claims(const Field& claims) {
 }
 
 void check_requirements(const Field& resources, Check check_name) {
-  for (const Field& limit : resources["limits"].entries()) {
+  const Field limits = resources["limits"];
+  const Field requests = resources["requests"];
+  for (const Field& limit : limits.outliving_children().entries()) {
     check_name(limit);
     resource_quantity(limit);
     check_pages_in_scope(limit);
   }
-  for (const Field& request : resources["requests"].entries()) {
+  for (const Field& request : requests.outliving_children().entries()) {
     check_name(request);
     resource_quantity(request);
     check_request_against_limit(request);
     check_pages_in_scope(request);
   }
-  check_pages_have_compute(resources, resources.value()["limits"], resources.value()["requests"]);
+  check_pages_have_compute(resources, limits.value(), requests.value());
   if (resources.value().find("claims")) check_used_claims(resources["claims"]);
 }
 

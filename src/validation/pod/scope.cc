@@ -63,7 +63,9 @@ Scope::Scope(const Field& whole, bool of_pod)
 void check_containers(const Field& spec, const Step& step) {
   for (const Key list : kContainerLists) {
     if (!spec.value().find(list)) continue;
-    for (const Field& container : spec[list].items()) container.outliving_children().check(step);
+    const Field containers = spec[list];
+    for (const Field& container : containers.outliving_children().items())
+      container.outliving_children().check(step);
   }
 }
 
