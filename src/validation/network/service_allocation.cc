@@ -33,10 +33,7 @@ void cluster_ip_syntax(const Field& addresses) {
   }
 }
 
-bool is_ipv6(Value text) {
-  const std::optional<formats::IpAddress> address = address_in(text.text());
-  return address && !address->is_v4();
-}
+bool is_ipv6(Value address) { return kube::ip_family_of(address) == "IPv6"; }
 
 void cluster_ips(const Field& addresses) {
   const bool are_readable = addresses.check(cluster_ip_syntax);

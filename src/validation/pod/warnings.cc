@@ -90,8 +90,6 @@ constexpr Rule kContainerWarnings[] = {
     {"env", each, warn_of_hidden_variable},
 };
 
-void warn_of_containers(const Field& spec) { check_containers(spec, unrolled<kContainerWarnings>); }
-
 // How two definitions of one port and protocol get in each other's way; empty if they do not.
 std::string_view port_clash(Value a, Value b) {
   const bool same_host_port = same_value(a["hostPort"], b["hostPort"]);
@@ -193,7 +191,7 @@ constexpr Rule kSpecWarnings[] = {
     {"imagePullSecrets", each, at("name"), warn_of_repeat},
     {"imagePullSecrets", each, at("name"), if_empty, warn(R"(invalid empty name "")")},
     {"overhead", if_set, each_value, warn_of_fractional_bytes},
-    {"", warn_of_containers},
+    {"", each_container<unrolled<kContainerWarnings>>},
     {"", warn_of_ports},
     {"terminationGracePeriodSeconds", when(is_negative),
      warn("must be >= 0; negative values are invalid and will be treated as 1")},
